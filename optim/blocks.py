@@ -1,0 +1,51 @@
+"""Sums over the rows of a large matrix, in blocks that stay in the processor's cache."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gdtui.optim.linalg import Matrix
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+BLOCK_CELLS = 1 << 16
+# Below this many blocks, threads cost more than they save.
+_MANY_BLOCKS = 16
+# Fixed, so that the order of the additions, and with it every bit, is the same on any number of cores.
+_SHARES = 4
+
+
+def sum_blocks(work: Callable[[slice], Sequence[Any]], matrix: Matrix) -> Sequence[Any]:
+    """Calls `work` on each block of rows, and adds up its results term by term."""
+    size = max(512, BLOCK_CELLS // matrix.shape[1])
+    if len(matrix) <= size:
+        return work(slice(None))
+    blocks = [slice(first, first + size) for first in range(0, len(matrix), size)]
+    if len(blocks) < _MANY_BLOCKS:
+        return _add(map(work, blocks))
+
+    def share(index: int) -> Sequence[Any]:
+        with np.errstate(all="ignore"):  # each thread has its own state
+            return _add(map(work, blocks[index::_SHARES]))
+
+    return _add(_pool(os.getpid()).map(share, range(_SHARES)))
+
+
+def _add(results: Iterable[Sequence[Any]]) -> Sequence[Any]:
+    rest = iter(results)
+    totals = next(rest)
+    for result in rest:
+        totals = [total + term for total, term in zip(totals, result, strict=True)]
+    return totals
+
+
+@cache
+def _pool(process: int) -> "Executor":
+    """The threads of one process. A forked child does not inherit its parent's."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(min(_SHARES, os.cpu_count() or 1))

@@ -1,0 +1,1 @@
+"""Labelled tables: the built-in ones, and files as people save them."""

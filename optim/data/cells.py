@@ -1,0 +1,57 @@
+"""What one cell of a table means: a number, a category or a gap."""
+
+import re
+import unicodedata
+
+GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
+# These are gaps among numbers, but could be categories among words.
+NUMBER_GAPS = GAPS | {"none", "missing", ".", "-", "--", "–", "—"}
+
+_DRESSING = str.maketrans({"−": "-", "–": "-", **dict.fromkeys("$€£¥")})
+_GROUP_SPACE = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_DIGITS = r"[-+]?(?:\d+{mark}?\d*|{mark}\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{mark}\d*)?)(?:[eE][-+]?\d+)?"
+_READINGS = {
+    ".": re.compile(_DIGITS.format(mark=r"\.", group=","), re.ASCII),
+    ",": re.compile(_DIGITS.format(mark=",", group=r"\."), re.ASCII),
+}
+
+
+def tidy(cell: str) -> str:
+    """A cell without stray spaces or invisible marks."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "")
+    return " ".join(cell.split())
+
+
+def _bare(cell: str) -> str:
+    return _GROUP_SPACE.sub("", tidy(cell).translate(_DRESSING)).removeprefix("'").strip("% ")
+
+
+def number(cell: str, mark: str = ".") -> float | None:
+    """The number in a cell, if any. `mark` is the decimal mark to assume for one such as 1,234."""
+    text = _bare(cell) if len(cell) < 100 else ""
+    for decimal in (mark, "," if mark == "." else "."):
+        if _READINGS[decimal].fullmatch(text):
+            value = float(text.replace("," if decimal == "." else ".", "").replace(",", "."))
+            return value / 100 if "%" in cell else value
+    return None
+
+
+def decimal_mark(cell: str) -> str:
+    """The decimal mark that a cell proves. If it proves none: "?." for 1.234, "?," for 1,234, else ""."""
+    text = _bare(cell) if len(cell) < 100 else ""
+    if either := _EITHER.fullmatch(text):
+        return "?" + either[1]
+    fits = [mark for mark, reading in _READINGS.items() if reading.fullmatch(text)]
+    return fits[0] if len(fits) == 1 else ""
+
+
+def category(cell: str) -> str:
+    """What makes two cells the same category: Yes and yes are one, as are 1 and +1.0."""
+    value = number(cell)
+    return tidy(cell).casefold() if value is None else repr(value + 0.0)
+
+
+def is_word(cell: str) -> bool:
+    return tidy(cell).casefold() not in NUMBER_GAPS and number(cell) is None

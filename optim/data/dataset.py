@@ -1,0 +1,56 @@
+"""A table that is ready to fit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gdtui.optim.blocks import sum_blocks
+from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Matrix, Vector
+
+MAX_COLUMNS = 5000
+MAX_CELLS = 200_000_000
+# Squares of the values, summed over the rows, must not overflow.
+MAX_VALUE = 1e100
+
+
+class DataOptions(NamedTuple):
+    """Which parts of a table to use. An empty value asks for the default."""
+
+    label: str = ""
+    positive: str = ""
+    features: str = ""  # names, with commas between them
+    decimal: str = ""  # "point" or "comma", for numbers such as 1,234 that could be either
+    rows: int = 0  # of blobs
+    dims: int = 0
+
+
+class Dataset(NamedTuple):
+    name: str
+    X: Matrix
+    y: Vector  # -1 or +1
+    features: Sequence[str]
+    classes: tuple[str, str] = ("-1", "+1")  # the names of -1 and +1
+    notes: Sequence[str] = ()
+
+    def moments(self) -> tuple[Vector, Vector]:
+        """Each column's mean and population standard deviation, which is exactly 0 if it is constant."""
+        X, n = self.X, len(self.y)
+        # Measured from a value near the middle of each column, so that a large offset cancels first.
+        sample = X[:: max(1, n // 255)]
+        origin = np.sort(sample, axis=0)[len(sample) // 2]
+
+        def block(rows: slice) -> tuple[Vector, Vector]:
+            centred = X[rows] - origin
+            return np.ones(len(centred)) @ centred, np.einsum("ij,ij->j", centred, centred)
+
+        offset, square = (total / n for total in sum_blocks(block, X))
+        return origin + offset, np.sqrt(np.maximum(square - offset**2, 0))
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"the table has {columns:,} columns; the limit is {MAX_COLUMNS:,}")
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"the table has more than the limit of {MAX_CELLS:,} cells; use fewer rows")

@@ -1,0 +1,55 @@
+"""Opens a user's text file, however it was encoded."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from gdtui.optim.errors import InputError, nearest
+from gdtui.optim.wording import quoted
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_BLOCK = 1 << 16
+MAX_PIPED = 1 << 30
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[tuple[io.TextIOWrapper, int]]:
+    """The file as text, and its size in bytes. Any failure to read it becomes an InputError."""
+    name = quoted(str(path))
+    try:
+        with path.open("rb") as file:
+            raw: BinaryIO = file if file.seekable() else io.BytesIO(file.read(MAX_PIPED + 1))
+            size = raw.seek(0, io.SEEK_END)
+            if raw is not file and size > MAX_PIPED:
+                raise InputError(f"{name} sends more than the limit of 1 GiB; save it as a file")
+            with io.TextIOWrapper(raw, _encoding(raw, size, name)) as text:
+                yield text, size
+    except FileNotFoundError:
+        close = nearest(path.name, os.listdir(path.parent)) if os.access(path.parent, os.R_OK) else None
+        way_out = f"did you mean {quoted(str(path.with_name(close)))}?" if close else "check the path"
+        raise InputError(f"there is no file {name}: {way_out}") from None
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    except UnicodeError:
+        raise InputError(f"{name} mixes encodings; save it again as UTF-8") from None
+
+
+def _encoding(raw: BinaryIO, size: int, name: str) -> str:
+    """Asks charset-normalizer about the first block that is not ASCII, as the whole can be huge."""
+    raw.seek(0)
+    while (block := raw.read(_BLOCK)).isascii() and b"\0" not in block and raw.tell() < size:
+        pass
+    if b"\0" not in block:
+        block += raw.readline(_BLOCK)
+    raw.seek(0)
+    if block.isascii() and b"\0" not in block:
+        return "ascii"
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(block, cp_isolation=_ENCODINGS, threshold=10).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{name} is not a text file; save it as CSV or plain text")
+    return match.encoding.replace("utf_8", "utf_8_sig")

@@ -1,0 +1,26 @@
+"""The one error that users see."""
+
+from collections.abc import Iterable
+
+from gdtui.optim.wording import listed, quoted
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause and the way out."""
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The choice that `word` most likely misspells."""
+    from difflib import get_close_matches
+
+    by_fold = {choice.casefold(): choice for choice in choices}
+    found = get_close_matches(word[:80].casefold(), by_fold, 1, cutoff)
+    return by_fold[found[0]] if found else None
+
+
+def unknown(kind: str, word: str, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among `choices`."""
+    names = list(choices)
+    close = nearest(word, names)
+    way_out = f"did you mean {quoted(close)}?" if close else f"choose from {listed(names, 16)}"
+    return InputError(f"there is no {kind} {quoted(word)}: {way_out}")

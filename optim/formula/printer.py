@@ -1,0 +1,50 @@
+"""Writes an expression as text that the parser reads back."""
+
+from typing import NamedTuple
+
+from gdtui.optim.formula.expression import Expr, in_order
+from gdtui.optim.wording import brief
+
+# Shared parts are written out each time they are used, so a derivative's text can outgrow any screen.
+MAX_LENGTH = 2000
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+
+
+class _Text(NamedTuple):
+    text: str
+    binding: int
+
+    def within(self, binding: int) -> str:
+        return self.text if self.binding >= binding else f"({self.text})"
+
+
+def written(root: Expr) -> str:
+    texts: dict[Expr, _Text] = {}
+    for part in in_order([root]):
+        texts[part] = _write(part, [texts[arg] for arg in part.args])
+        if len(texts[part].text) > MAX_LENGTH:
+            return f"(more than {MAX_LENGTH:,} characters)"
+    return texts[root].text
+
+
+def _write(part: Expr, args: list[_Text]) -> _Text:
+    if part.value is not None:
+        return _Text(brief(part.value, 10), _ATOM if part.value >= 0 else _PRODUCT)
+    if not args:
+        return _Text(part.name, _ATOM)
+    if part.name.isalnum():
+        return _Text(f"{part.name}({', '.join(arg.text for arg in args)})", _ATOM)
+    a, b = args
+    if part.name == "^":
+        return _Text(f"{a.within(_ATOM)}^{b.within(_ATOM)}", _POWER)
+    if part.name == "/":
+        return _Text(f"{a.within(_PRODUCT)}/{b.within(_POWER)}", _PRODUCT)
+    if part.name == "+":
+        return _Text(f"{a.text} - {b.text[1:]}" if b.text[0] == "-" else f"{a.text} + {b.text}", _SUM)
+    right = b.within(_POWER if b.text[0] == "-" else _PRODUCT)
+    if part.name == "-":
+        return _Text(f"{a.text} - {right}", _SUM)
+    if a.text == "-1":
+        return _Text(f"-{right}", _PRODUCT)
+    joint = "*" if right[0].isdigit() or "/" in a.text else " "
+    return _Text(f"{a.within(_PRODUCT)}{joint}{right}", _PRODUCT)

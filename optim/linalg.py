@@ -1,0 +1,70 @@
+"""Array types, and linear systems whose matrix may be singular or badly scaled."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+Matrix = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+# The most weights for which a d × d matrix is built: 32 MB, and seconds to factor.
+MAX_DENSE = 2000
+# Eigenvalues below this share of the largest are rounding error.
+RANK_CUTOFF = 1e-13
+
+
+def norm(v: Vector) -> float:
+    return math.sqrt(v.dot(v))
+
+
+def balanced(H: Matrix) -> tuple[Matrix, Vector]:
+    """H with its diagonal brought near 1, so that units do not decide its rank, and the scale used.
+
+    The scale is in powers of two, which adds no rounding.
+    """
+    scale = np.ldexp(1.0, -(np.frexp(np.diag(H))[1] // 2))
+    return H * scale * scale[:, None], scale
+
+
+def null_space(H: Matrix) -> Matrix:
+    """Orthonormal columns that span the directions in which a symmetric H is zero."""
+    scaled, scale = balanced(H)
+    values, vectors = np.linalg.eigh(scaled)
+    null = vectors[:, np.abs(values) <= RANK_CUTOFF * np.abs(values).max()]
+    return np.linalg.qr(null * scale[:, None])[0] if null.size else null
+
+
+class Solution(NamedTuple):
+    x: Vector
+    unmet: Vector  # the part of the right-hand side that lies in the null space
+    rank: int
+
+
+def solve(H: Matrix, g: Vector) -> Solution:
+    """The shortest x that brings H x nearest to g, for a symmetric H. NaN if H is not finite."""
+    scaled, scale = balanced(H)
+    if not np.isfinite(scaled).all():
+        return Solution(g * np.nan, g, 0)
+    sizes = np.abs(np.linalg.eigvalsh(scaled))
+    if sizes.min() > RANK_CUTOFF * sizes.max():
+        return Solution(scale * np.linalg.solve(scaled, scale * g), 0 * g, len(g))
+    null = null_space(H)
+    unmet = null @ (null.T @ g)
+    x = scale * (np.linalg.pinv(scaled, RANK_CUTOFF, hermitian=True) @ (scale * (g - unmet)))
+    return Solution(x - null @ (null.T @ x), unmet, len(g) - null.shape[1])
+
+
+def positive_definite(H: Matrix, floor: float = 1e-10) -> Matrix:
+    """H with each negative eigenvalue mirrored, and each that is near zero lifted."""
+    scaled, scale = balanced(H)
+    if not np.isfinite(scaled).all() or not scaled.any():
+        return np.eye(len(H))
+    values, vectors = np.linalg.eigh(scaled)
+    least = floor * np.abs(values).max()
+    if values[0] >= least:
+        return H
+    mended: Matrix = (vectors * np.maximum(np.abs(values), least)) @ vectors.T
+    return mended / scale / scale[:, None]

@@ -1,0 +1,33 @@
+"""Which rows a mini-batch step uses: a function of the seed and t, so any step can be replayed."""
+
+import numpy as np
+
+from gdtui.optim.linalg import Indices
+
+# Rows are drawn about this many at a time, because seeding costs more than a small step.
+_DRAW = 4096
+
+
+class Batches:
+    def __init__(self, rows: int, size: int, replace: bool, seed: int) -> None:
+        self._rows, self._size, self._replace, self._seed = rows, size, replace, seed
+        # A draw has a line for each pass. With replacement, a "pass" is one batch.
+        self._length = size if replace else rows
+        self._steps_a_line = -(-self._length // size)
+        self._lines = max(1, _DRAW // self._length)
+        self._latest: tuple[int, Indices] = (-1, np.empty(0, np.intp))
+
+    def at(self, t: int) -> Indices:
+        passes, place = divmod(t - 1, self._steps_a_line)
+        number, line = divmod(passes, self._lines)
+        latest = self._latest
+        if latest[0] != number:
+            self._latest = latest = (number, self._draw(number))
+        return latest[1][line, place * self._size : (place + 1) * self._size]
+
+    def _draw(self, number: int) -> Indices:
+        random = np.random.default_rng([self._seed, number])
+        if self._replace:
+            return random.integers(self._rows, size=(self._lines, self._size), dtype=np.intp)
+        order = np.tile(np.arange(self._rows), (self._lines, 1))
+        return random.permuted(order, axis=1, out=order)

@@ -1,0 +1,110 @@
+"""Reads and writes OPTIMIZER: `name:key=value,key=value`, with ` then ` between stages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gdtui.optim.errors import InputError, unknown
+from gdtui.optim.formula.parser import split_commas
+from gdtui.optim.methods.method import Method
+from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.wording import quoted
+
+if TYPE_CHECKING:
+    from gdtui.optim.methods.script import Script
+
+MAX_STAGES = 100
+WARM_START = "gd:steps=10 then newton"
+
+_THEN = re.compile(r"(?:^|\s+)then(?:\s+|$)")
+_SCRIPT = re.compile(r"(.*?\.py)\s*(?::(.*))?", re.DOTALL | re.IGNORECASE)
+_ALIASES = {"eta": "lr", "η": "lr", "epsilon": "eps", "ε": "eps", "β": "beta"}
+
+
+class Stage(NamedTuple):
+    """A method and the settings that were given for it, as they were typed."""
+
+    method: Method | Script
+    given: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        settings = ",".join(f"{name}={text}" for name, text in self.given)
+        return f"{self.method.name}:{settings}" if settings else self.method.name
+
+    def text(self, name: str) -> str:
+        return dict(self.given).get(name, "")
+
+    def values(self) -> dict[str, Any]:
+        """Every parameter's value. It is None where there is neither a setting nor a default."""
+        parameters = self.method.parameters
+        defaults = {name: parameter.default for name, parameter in parameters.items()}
+        return defaults | {name: parameters[name].read(text) for name, text in self.given}
+
+    def changed(self, changes: Mapping[str, str]) -> Stage:
+        """This stage with other settings, checked. An empty text restores the default."""
+        given = dict(self.given) | {self.resolve(name): text.strip() for name, text in changes.items()}
+        stage = Stage(self.method, tuple((name, text) for name, text in given.items() if text))
+        stage.values()
+        if len(_THEN.split(str(stage))) > 1:
+            raise InputError(f"{quoted(str(stage))} cannot hold the word 'then'")
+        return stage
+
+    def resolve(self, name: str) -> str:
+        """A parameter's own name, from any of its spellings."""
+        parameters = self.method.parameters
+        for spelling in (name, *parameters):
+            if spelling in parameters and usual_name(spelling) == usual_name(name):
+                return spelling
+        raise unknown(f"parameter of {self.method.name} called", name, parameters)
+
+
+Plan = tuple[Stage, ...]
+
+
+def usual_name(name: str) -> str:
+    return _ALIASES.get(name.lower(), name.lower())
+
+
+def names_script(text: str) -> bool:
+    """Whether reading this OPTIMIZER would run a user's file."""
+    return any(_SCRIPT.fullmatch(part) for part in _THEN.split(text.strip()))
+
+
+def parse_plan(text: str) -> Plan:
+    parts = _THEN.split(text.strip())
+    if len(parts) > MAX_STAGES:
+        raise InputError(f"the optimizer has {len(parts):,} stages; the limit is {MAX_STAGES}")
+    if not all(parts):
+        raise InputError(f"an optimizer is missing in {quoted(text)}; write one such as '{WARM_START}'")
+    return tuple(map(_parse_stage, parts))
+
+
+def plan_text(plan: Plan) -> str:
+    return " then ".join(map(str, plan))
+
+
+def _parse_stage(text: str) -> Stage:
+    if script := _SCRIPT.fullmatch(text):
+        from gdtui.optim.methods.script import load_script
+
+        stage, settings = Stage(load_script(script[1])), script[2] or ""
+    else:
+        name, _, settings = (part.strip() for part in text.partition(":"))
+        if "=" in name:
+            raise InputError(f"a colon comes before the settings in {quoted(text)}, as in gd:lr=0.1")
+        if name.lower() not in METHODS:
+            raise unknown("optimizer", name, METHODS)
+        stage = Stage(METHODS[name.lower()])
+    changes: dict[str, str] = {}
+    for setting in filter(None, split_commas(settings)):
+        key, _, value = (part.strip() for part in setting.partition("="))
+        if not value:
+            raise InputError(
+                f"write {quoted(setting)} in {quoted(text)} as key=value, with a point for decimals"
+            )
+        if stage.resolve(key) in changes:
+            raise InputError(f"{key} is set twice in {quoted(text)}")
+        changes[stage.resolve(key)] = value
+    return stage.changed(changes)

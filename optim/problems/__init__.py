@@ -1,0 +1,1 @@
+"""Objectives: surfaces, formulas, logistic regression and a caller's own functions."""

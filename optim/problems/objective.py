@@ -1,0 +1,76 @@
+"""What every problem offers to an optimizer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gdtui.optim.linalg import Matrix, Vector, norm
+
+
+class Scale(NamedTuple):
+    """What default step sizes are made from."""
+
+    rate: float  # an η at which gradient descent makes steady progress
+    reach: float  # a distance in w over which the loss changes markedly
+
+
+class Objective(ABC):
+    """A loss ℓ(w) with its derivatives. Outside its domain the values are NaN; nothing raises."""
+
+    name: str
+    description: str  # the loss in use, short enough for a heading
+    weights: Sequence[str]
+    start: Vector
+    notes: Sequence[str] = ()  # what was left out or recoded on the way in
+    rows: int = 0  # how many terms the loss sums, if it can be sampled
+    cost: float = 1.0  # about how many microseconds `evaluate` takes
+
+    @property
+    def dimension(self) -> int:
+        return len(self.weights)
+
+    @abstractmethod
+    def evaluate(self, w: Vector) -> tuple[float, Vector]:
+        """The loss and its gradient."""
+
+    @abstractmethod
+    def hessian(self, w: Vector) -> Matrix: ...
+
+    def evaluate_before_hessian(self, w: Vector) -> tuple[float, Vector]:
+        """`evaluate`, for a caller that will ask for the Hessian here next."""
+        return self.evaluate(w)
+
+    def losses(self, points: Matrix) -> Vector:
+        """The loss at each row of `points`."""
+        return np.array([self.evaluate(w)[0] for w in points])
+
+    def plane(self, origin: Vector, axes: Matrix) -> Callable[[Matrix], Vector]:
+        """The loss at origin + c @ axes, as a function of rows of coordinates c."""
+        return lambda coordinates: self.losses(origin + coordinates @ axes)
+
+    @property
+    def hessian_cost(self) -> float:
+        """About how many microseconds it takes to build and factor the Hessian."""
+        return 50 + self.cost * (1 + self.dimension / 10) + self.dimension**3 / 2000
+
+    def scale(self, start: Vector, batch: int | None = None) -> Scale:
+        reach = max(1.0, float(np.abs(start).max()) / 2)
+        curvature = float(np.abs(self.hessian(start)).sum(axis=1).max())
+        steepness = max(2 * curvature, 4 * norm(self.evaluate(start)[1]) / reach)
+        return Scale(self.steady(1 / steepness if 1e-200 < steepness < np.inf else 0.1, start), reach)
+
+    def steady(self, rate: float, start: Vector) -> float:
+        """`rate`, halved until following the gradient from `start` does not raise the loss."""
+        for _ in range(60):
+            w, (loss, g) = start, self.evaluate(start)
+            for _ in range(12):
+                w, before = w - rate * g, loss
+                loss, g = self.evaluate(w)
+                if not loss <= before + 1e-12 * abs(before):
+                    break
+            else:
+                break
+            rate /= 2
+        return rate

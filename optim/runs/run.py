@@ -1,0 +1,260 @@
+"""The one loop. It owns iteration, hand-overs, stopping and counting."""
+
+from __future__ import annotations
+
+import math
+import threading
+from bisect import bisect_left, bisect_right
+from collections import deque
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Indices, Vector, norm
+from gdtui.optim.methods.method import Method, silent
+from gdtui.optim.methods.parameters import MAX_STEPS
+from gdtui.optim.methods.stages import Plan, Stage
+from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper
+from gdtui.optim.problems.logistic import LogisticLoss
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import Progress
+from gdtui.optim.runs import stopping
+from gdtui.optim.runs.history import History, Record
+from gdtui.optim.runs.stopping import CALM_STEPS, CYCLE_TOLERANCE, HUGE, LONGEST_CYCLE, Ending
+from gdtui.optim.wording import brief, counted, listed, point
+
+DEFAULT_TOL = 1e-8
+DEFAULT_STEPS = 1000
+# Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
+_CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
+
+
+class Leg(NamedTuple):
+    """A stage as it was run."""
+
+    stepper: Stepper
+    first: int  # the step at which it took over
+    t: int  # the count that it took over with
+
+
+class Checkpoint(NamedTuple):
+    step: int
+    memory: Any
+
+
+class Run:
+    """An optimizer on a problem. It is computed as far as `advance` is asked to go, and never changes."""
+
+    @np.errstate(all="ignore")
+    def __init__(
+        self,
+        problem: Objective,
+        plan: Plan,
+        start: ArrayLike | None = None,
+        tol: float = DEFAULT_TOL,
+        seed: int = 0,
+    ) -> None:
+        self.problem, self.plan, self.tol, self.seed = problem, plan, tol, seed
+        self.start = checked_start(problem, start)
+        self.steppers = [make_stepper(stage, problem, self.start, seed) for stage in plan]
+        self.history = History(problem.dimension)
+        self.legs: list[Leg] = []
+        self.checkpoints: list[Checkpoint] = []
+        self.ending: Ending | None = None
+        self.capacity = min(MAX_STEPS, self.history.most_steps)
+        self._lock = threading.Lock()
+        self._memory: Any = None
+        self._loss, self._g = self.steppers[0].evaluate(self.start)
+        if stopping.blown(self.start, self._loss, norm(self._g)):
+            fault = "gradient is not finite" if abs(self._loss) <= HUGE else f"loss is {brief(self._loss)}"
+            raise InputError(f"the {fault} at the start {point(self.start)}; choose another with --start")
+        self.history.append([(self.start, self._loss, norm(self._g), math.nan, math.nan, 0.0, (0, 0, 0, 0))])
+        # Any direction that is unlikely to be square to a cycle.
+        self._probe = np.cos(np.arange(problem.dimension) + 0.7) / math.sqrt(problem.dimension)
+        self._hand_over()
+        self._settle()
+
+    @property
+    def last(self) -> int:
+        """The last step computed so far."""
+        return self.history.length - 1
+
+    @property
+    def finished(self) -> bool:
+        return self.ending is not None or self.last >= self.capacity
+
+    def leg_from(self, step: int) -> Leg:
+        """The stage that takes the step that begins at `step`."""
+        return self.legs[bisect_right(self.legs, step, key=lambda leg: leg.first) - 1]
+
+    def passes(self, steps: Any) -> Any:
+        """The passes over the data that it took to reach a step, or each of several."""
+        return self.history.rows[steps] / max(1, self.problem.rows)
+
+    @np.errstate(all="ignore")
+    def measured(self, steps: Indices) -> tuple[Vector, Vector]:
+        """The full loss and ‖g‖ at these steps. For mini-batch steps they are computed on first use."""
+        history = self.history
+        loss, grad_norm = history.loss[steps], history.grad_norm[steps]
+        missing = np.isnan(loss) | np.isnan(grad_norm)
+        if isinstance(self.problem, LogisticLoss) and missing.any():
+            fresh = steps[missing]
+            loss[missing], grad_norm[missing] = found = self.problem.measure(history.w[fresh])
+            history.loss[fresh], history.grad_norm[fresh] = found
+        return loss, grad_norm
+
+    def loss(self, step: int) -> float:
+        known = float(self.history.loss[step])
+        return float(self.measured(np.array([step]))[0][0]) if math.isnan(known) else known
+
+    def step_limit(self, steps: int | None, passes: float) -> int:
+        """The step to go to, where the user may have given either limit, both or neither."""
+        if passes < math.inf and not self.problem.rows:
+            raise InputError(f"passes count trips over data, and {self.problem.name} has none; use --steps")
+        return steps if steps is not None else self.capacity if passes < math.inf else DEFAULT_STEPS
+
+    def complete(self, steps: int, passes: float = math.inf, progress: Progress | None = None) -> None:
+        """`advance`, with reports on the way."""
+        while not self.advance(steps, passes, 0.002 if progress else math.inf):
+            if progress:
+                progress(max(self.last / steps, self.passes(self.last) / passes))
+
+    @np.errstate(all="ignore")
+    def advance(self, steps: int, passes: float = math.inf, seconds: float = math.inf) -> bool:
+        """Computes up to step `steps`, or until `passes` are made. False if the time ran out first."""
+        deadline, rows = perf_counter() + seconds, passes * max(1, self.problem.rows)
+        with self._lock:
+            while not self.finished and self.last < steps and self.history.rows[self.last] < rows:
+                if perf_counter() > deadline:
+                    return False
+                leg = self.legs[-1]
+                taken = self.last - leg.first
+                count = min(min(steps, self.capacity) - self.last, CALM_STEPS - taken % CALM_STEPS)
+                if leg.stepper.values["steps"] is not None:
+                    count = min(count, leg.stepper.values["steps"] - taken)
+                if leg.stepper.batches and leg.stepper.values["until"]:
+                    count = min(count, self._until_stride - taken % self._until_stride)
+                self._walk(leg, count, rows - self.history.rows[self.last], deadline)
+                self._keep_checkpoint()
+                self._settle()
+        return True
+
+    def _walk(self, leg: Leg, count: int, rows: float, deadline: float) -> None:
+        """Takes up to `count` steps. Quick tests cut it short wherever `_settle` might find an event."""
+        stepper, k = leg.stepper, self.last
+        step, evaluate, sampled = stepper.step, stepper.evaluate, stepper.batches is not None
+        tol, until, probe, sqrt = self.tol, stepper.values["until"] or 0.0, self._probe, math.sqrt
+        w, loss, g, memory, slope = self.history.w[k].copy(), self._loss, self._g, self._memory, math.nan
+        places = deque(
+            (self.history.w[max(0, k + 1 - LONGEST_CYCLE) : k + 1] @ probe).tolist(), LONGEST_CYCLE
+        )
+        records: list[Record] = []
+        first_t, began = leg.t + k - leg.first + 1, perf_counter()
+        try:
+            for t in range(first_t, first_t + count):
+                w, s, eta, memory, work = step(w, loss, g, t, memory, silent)
+                size, place = sqrt(s.dot(s)), float(w.dot(probe))
+                if sampled:
+                    loss, event = math.nan, False
+                else:
+                    loss, g = evaluate(w)
+                    slope = sqrt(g.dot(g))
+                    event = not (size >= tol and abs(loss) <= HUGE and until <= slope < math.inf)
+                    if tol:
+                        near = CYCLE_TOLERANCE * size + 1e-15 * abs(place)
+                        for earlier in places:
+                            if -near < place - earlier < near:
+                                event = True
+                        places.append(place)
+                now, rows = perf_counter(), rows - work[3]
+                records.append((w, loss, slope, eta, size, now - began, work))
+                if event or not abs(place) < 1e90 or rows <= 0 or now > deadline:
+                    break
+        except Halt as halt:
+            self.ending = Ending(halt.verdict, reason=str(halt))
+        self._loss, self._g, self._memory = loss, g, memory
+        self.history.append(records)
+
+    @property
+    def _until_stride(self) -> int:
+        """How often a mini-batch stage pays for the full gradient to test `until`."""
+        return 1 + self.problem.rows // 10_000
+
+    def _settle(self) -> None:
+        """Hands over to the next stage, or ends the run, where the last step calls for it."""
+        while self.ending is None and (event := self._event()):
+            if event.cause == "blown" or len(self.legs) == len(self.plan):
+                self.ending = event
+            else:
+                self._hand_over()
+
+    def _event(self) -> Ending | None:
+        stepper, first, _ = self.legs[-1]
+        steps, until, taken = stepper.values["steps"], stepper.values["until"], self.last - first
+        w, sampled = self.history.w[self.last], stepper.batches is not None
+        if stopping.blown(w, 0.0 if sampled else self._loss, 0.0 if sampled else norm(self._g)):
+            return Ending("blown")
+        due = until and not (sampled and taken % self._until_stride)
+        if due and norm(stepper.evaluate(w)[1] if sampled else self._g) < until:
+            return Ending("until")
+        may_rest = len(self.legs) == len(self.plan) or (steps is None and until is None)
+        if may_rest and (rest := stopping.settled(self.history, taken, stepper, self.tol)):
+            return rest
+        return Ending("steps") if taken == steps else None
+
+    def _hand_over(self) -> None:
+        stepper, t = self.steppers[len(self.legs)], 0
+        before = self.legs[-1] if self.legs else None
+        if before and before.stepper.stage.method.name == stepper.stage.method.name:
+            t = before.t + self.last - before.first
+        else:
+            self._memory = stepper.memory
+        if before and before.stepper.batches and not stepper.batches:
+            self._loss, self._g = stepper.evaluate(self.history.w[self.last])
+            self.measured(np.array([self.last]))
+        self.checkpoints.append(Checkpoint(self.last, self._memory))
+        self.legs.append(Leg(stepper, self.last, t))
+
+    def _keep_checkpoint(self) -> None:
+        step, memory = self.checkpoints[-1]
+        if self._memory is memory:
+            return
+        since, method = self.last - step, self.legs[-1].stepper.stage.method
+        slow = self.history.seconds[self.last] - self.history.seconds[step] > _CHECKPOINT_SECONDS
+        # A d × d memory is kept seldom enough to take no more room than a few copies of the path.
+        roomy = not (isinstance(method, Method) and method.dense) or 8 * since >= self.problem.dimension
+        if memory is None or ((since >= _CHECKPOINT_STEPS or slow) and roomy):
+            self.checkpoints.append(Checkpoint(self.last, self._memory))
+
+    @np.errstate(all="ignore")
+    def borrow(self, parent: Run, step: int) -> None:
+        """Saves a new branch from computing again the steps before `step`, which it shares with `parent`."""
+        if self.last or not all(stepper.replays for stepper in parent.steppers):
+            return
+        marks = parent.checkpoints[: bisect_left(parent.checkpoints, step, key=lambda mark: mark.step)]
+        legs = [leg for leg in parent.legs if marks and leg.first <= marks[-1].step]
+        if not marks or not marks[-1].step:
+            return
+        self.checkpoints, self._memory = marks, marks[-1].memory
+        self.legs = [leg._replace(stepper=own) for leg, own in zip(legs, self.steppers, strict=False)]
+        self.history.copy_from(parent.history, marks[-1].step + 1)
+        self._loss, self._g = self.legs[-1].stepper.evaluate(self.history.w[self.last])
+
+
+def make_stepper(stage: Stage, problem: Objective, start: Vector, seed: int) -> Stepper:
+    if isinstance(stage.method, Method):
+        return RuleStepper(stage, stage.method, problem, start, seed)
+    from gdtui.optim.methods.script import ScriptStepper
+
+    return ScriptStepper(stage, stage.method, problem, seed)
+
+
+def checked_start(problem: Objective, start: ArrayLike | None) -> Vector:
+    w = np.array(problem.start if start is None else start, float).ravel()
+    if len(w) != problem.dimension:
+        wanted = f"{counted(problem.dimension, 'number')} ({listed(problem.weights, 4)})"
+        raise InputError(f"the start needs {wanted}, not {len(w)}")
+    return w

@@ -1,0 +1,117 @@
+"""Runs one optimizer at many values of one parameter, or of two."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.formula.parser import split_commas
+from gdtui.optim.methods.parameters import NUMBER, Parameter, whole
+from gdtui.optim.methods.stages import Plan, usual_name
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import Progress
+from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.survey import surveyed
+from gdtui.optim.studies.minima import known_minima
+from gdtui.optim.wording import brief, quoted
+
+MAX_RUNS = 10_000
+TARGET_MARGIN = 1e-6
+_COUNT = Parameter("the count of a range", "", whole(2, MAX_RUNS))
+
+
+class Axis(NamedTuple):
+    stage: int
+    name: str
+    values: list[str]
+
+
+class Outcome(NamedTuple):
+    values: tuple[str, ...]  # one for each axis
+    run: Run
+    steps_to_target: int | None
+
+
+def read_axes(plan: Plan, texts: Sequence[str]) -> list[Axis]:
+    """Reads each `lr=0.1,0.5`, `lr=1e-3..2` or `lr=1e-3..2:40`, and checks every value."""
+    axes = [_read_axis(plan, text, 25 if len(texts) == 1 else 12) for text in texts]
+    if len({axis.name for axis in axes}) != len(axes) or len(axes) > 2:
+        raise InputError("vary one parameter, or two different ones")
+    if math.prod(len(axis.values) for axis in axes) > MAX_RUNS:
+        raise InputError(f"the sweep has more than the limit of {MAX_RUNS:,} runs")
+    return axes
+
+
+def _read_axis(plan: Plan, text: str, count: int) -> Axis:
+    name, _, given = (part.strip() for part in text.partition("="))
+    # The last stage that sets it, or else the first that has it.
+    setters = [i for i, stage in enumerate(plan) if usual_name(name) in map(usual_name, dict(stage.given))]
+    owners = [
+        i for i, stage in enumerate(plan) if usual_name(name) in map(usual_name, stage.method.parameters)
+    ]
+    index = setters[-1] if setters else owners[0] if owners else 0
+    name = plan[index].resolve(name)
+    parameter = plan[index].method.parameters[name]
+    values = _spread(parameter, given, count) if ".." in given else list(filter(None, split_commas(given)))
+    if not values:
+        raise InputError(f"{quoted(text)} has no values; write {name}=0.1,0.5 or a range, {name}=1e-3..2")
+    for value in values:
+        parameter.read(value)
+    return Axis(index, name, values)
+
+
+def _spread(parameter: Parameter, text: str, count: int) -> list[str]:
+    """A range in even steps, or in even ratios if it spans a factor of 20 or more."""
+    ends, _, asked = text.partition(":")
+    low, high = (parameter._replace(kind=NUMBER).read(end) for end in ends.split("..", 1))
+    count = _COUNT.read(asked) if asked else count
+    ratios = low > 0 and high > 0 and max(low / high, high / low) >= 20
+    values = (np.geomspace if ratios else np.linspace)(low, high, count).tolist()
+    if "whole" in parameter.kind.valid:
+        return list(dict.fromkeys(str(round(value)) for value in values))
+    digits = next((n for n in range(3, 17) if len({brief(value, n) for value in values}) == count), 3)
+    inner = [brief(value, digits) for value in values[1:-1]]
+    return list(dict.fromkeys([brief(low, 15), *inner, brief(high, 15)]))
+
+
+def varied(plan: Plan, axes: Sequence[Axis], values: Sequence[str]) -> Plan:
+    stages = list(plan)
+    for axis, value in zip(axes, values, strict=True):
+        stages[axis.stage] = stages[axis.stage].changed({axis.name: value})
+    return tuple(stages)
+
+
+def default_target(problem: Objective) -> float | None:
+    best = known_minima(problem).loss
+    return None if best is None else best + TARGET_MARGIN
+
+
+def sweep(
+    model: Run,
+    axes: Sequence[Axis],
+    target: float | None,
+    steps: int,
+    passes: float = math.inf,
+    progress: Progress | None = None,
+) -> Iterator[Outcome]:
+    """Runs like `model` but for the varied values, one at a time so that only one history is alive."""
+    grid = list(itertools.product(*(axis.values for axis in axes)))
+    for done, values in enumerate(grid):
+        run = Run(model.problem, varied(model.plan, axes, values), model.start, model.tol, model.seed)
+
+        def report(share: float, done: int = done) -> None:
+            if progress:
+                progress((done + share) / len(grid))
+
+        run.complete(steps, passes, report)
+        yield Outcome(values, run, None if target is None else _first_below(run, target))
+        report(1.0)
+
+
+def _first_below(run: Run, target: float) -> int | None:
+    steps = np.append(surveyed(run, 0, run.last), run.last)
+    below = np.flatnonzero(run.measured(steps)[0] < target)
+    return int(steps[below[0]]) if len(below) else None

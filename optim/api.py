@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, Dataset, check_size
+from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, Dataset, check_size, feature_list
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Matrix, Vector
 from gdtui.optim.methods.stages import parse_plan
@@ -86,13 +86,12 @@ def load(
     summed: bool = False,
     intercept: bool = True,
     standardize: bool = True,
-    rows: int = 0,
-    dims: int = 0,
+    rows: int | None = None,
+    dims: int | None = None,
     seed: int = 0,
 ) -> Objective:
     """A built-in, a data file or a formula, with the command line's options."""
-    names = ",".join('"' + name.replace('"', '""') + '"' for name in features)
-    data = DataOptions(label, positive, names, decimal, rows, dims)
+    data = DataOptions(label, positive, feature_list(features), decimal, rows, dims)
     return load_problem(ProblemSpec(os.fspath(problem), data, l2, summed, intercept, standardize), seed)
 
 

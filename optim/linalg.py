@@ -1,13 +1,13 @@
 """Array types, and linear systems whose matrix may be singular or badly scaled."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Vector = NDArray[np.float64]
-Matrix = NDArray[np.float64]
+Vector = NDArray[np.floating[Any]]
+Matrix = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
 # The most weights for which a d × d matrix is built: 32 MB, and seconds to factor.

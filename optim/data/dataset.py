@@ -22,8 +22,13 @@ class DataOptions(NamedTuple):
     positive: str = ""
     features: str = ""  # names, with commas between them
     decimal: str = ""  # "point" or "comma", for numbers such as 1,234 that could be either
-    rows: int = 0  # of blobs
-    dims: int = 0
+    rows: int | None = None  # of blobs
+    dims: int | None = None
+
+
+def feature_list(names: Sequence[str]) -> str:
+    """Names as the value of `DataOptions.features`, in quotes where they hold a comma or a quote."""
+    return ",".join('"' + name.replace('"', '""') + '"' if {*name} & {*',"'} else name for name in names)
 
 
 class Dataset(NamedTuple):

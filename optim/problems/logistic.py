@@ -25,7 +25,8 @@ def row_losses(margins: Vector) -> Vector:
 
 def misses(margins: Vector) -> Vector:
     """1/(1 + exp(m)): the probability given to the wrong label. It goes to 0 where exp overflows."""
-    return np.reciprocal(1 + np.exp(margins))
+    probabilities: Vector = 1 / (1 + np.exp(margins))
+    return probabilities
 
 
 class _Evaluation(NamedTuple):
@@ -61,7 +62,8 @@ class LogisticLoss(Objective):
         self._row_weight = 1.0 if summed else 1 / self.rows
         self._penalty = np.full(self.dimension, float(l2))
         self._penalty[: int(intercept)] = 0
-        self.shift, self.spread = np.zeros(len(data.features)), np.ones(len(data.features))
+        self.shift: Vector = np.zeros(len(data.features))
+        self.spread: Vector = np.ones(len(data.features))
         if standardize:
             mean, deviation = data.moments()
             self.shift = mean if intercept else self.shift

@@ -13,7 +13,7 @@ from gdtui.optim.methods.parameters import NUMBER, Parameter, whole
 from gdtui.optim.methods.stages import Plan, usual_name
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
-from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.run import Run, make_stepper
 from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.studies.minima import known_minima
 from gdtui.optim.wording import brief, quoted
@@ -35,13 +35,16 @@ class Outcome(NamedTuple):
     steps_to_target: int | None
 
 
-def read_axes(plan: Plan, texts: Sequence[str]) -> list[Axis]:
+def read_axes(model: Run, texts: Sequence[str]) -> list[Axis]:
     """Reads each `lr=0.1,0.5`, `lr=1e-3..2` or `lr=1e-3..2:40`, and checks every value."""
-    axes = [_read_axis(plan, text, 25 if len(texts) == 1 else 12) for text in texts]
+    axes = [_read_axis(model.plan, text, 25 if len(texts) == 1 else 12) for text in texts]
     if len({axis.name for axis in axes}) != len(axes) or len(axes) > 2:
         raise InputError("vary one parameter, or two different ones")
     if math.prod(len(axis.values) for axis in axes) > MAX_RUNS:
         raise InputError(f"the sweep has more than the limit of {MAX_RUNS:,} runs")
+    for axis in axes:
+        for value in axis.values:
+            make_stepper(model.plan[axis.stage].changed({axis.name: value}), model.problem, model.start, 0)
     return axes
 
 
@@ -58,8 +61,6 @@ def _read_axis(plan: Plan, text: str, count: int) -> Axis:
     values = _spread(parameter, given, count) if ".." in given else list(filter(None, split_commas(given)))
     if not values:
         raise InputError(f"{quoted(text)} has no values; write {name}=0.1,0.5 or a range, {name}=1e-3..2")
-    for value in values:
-        parameter.read(value)
     return Axis(index, name, values)
 
 

@@ -27,7 +27,7 @@ def classify(problem: Objective, w: Vector, first_slope: float) -> Site:
         return Site(near if distance <= FAR * size else "stalled", distance)
     (loss, g), H = problem.evaluate_before_hessian(w), problem.hessian(w)
     if not np.isfinite(H).all():
-        return Site("stalled" if g.any() else _probe(problem, w, loss, np.eye(len(w)), 0.0), np.inf)
+        return Site("stalled" if g.any() else _probe(problem, w, loss, np.eye(len(w))), np.inf)
     jump, unmet, _ = solve(H, g)
     distance = np.inf if norm(unmet) > max(1e-12 * first_slope, 1e-9 * norm(g)) else norm(jump)
     if not distance <= FAR * size:
@@ -48,10 +48,12 @@ def classify(problem: Objective, w: Vector, first_slope: float) -> Site:
         return Site("saddle", distance)
     if firm.all():
         return Site("converged" if up else "maximum", distance)
+    # w is not quite at the stationary point, and terms of the loss may cancel: neither is a way down.
+    slack = 2 * abs(float(g @ jump)) + 1e-15 * float(np.abs(w) @ np.abs(H) @ np.abs(w))
     if down:
-        rises = _probe(problem, w, loss, axes[:, ~firm], distance) == "converged"
+        rises = _probe(problem, w, loss, axes[:, ~firm], distance, slack) == "converged"
         return Site("saddle" if rises else "flat", distance)
-    return Site(_probe(problem, w, loss, axes, distance), distance)
+    return Site(_probe(problem, w, loss, axes, distance, slack), distance)
 
 
 def _directions(axes: Matrix) -> Matrix:
@@ -62,9 +64,11 @@ def _directions(axes: Matrix) -> Matrix:
     return np.vstack([both, -both])
 
 
-def _probe(problem: Objective, w: Vector, loss: float, axes: Matrix, distance: float) -> str:
+def _probe(
+    problem: Objective, w: Vector, loss: float, axes: Matrix, distance: float = 0, slack: float = 0
+) -> str:
     """Looks around, as near as rounding allows: converged if the loss only rises, else flat."""
-    directions, noise = _directions(axes), 1e-14 * abs(loss)
+    directions, noise = _directions(axes), 1e-14 * abs(loss) + slack
     rises = False
     for share in (1e-3, 1e-2, 1e-1):
         change = problem.losses(w + max(share * (1 + norm(w)), 20 * distance) * directions) - loss
@@ -82,7 +86,7 @@ def _at_corner(problem: Objective, w: Vector, loss: float, g: Vector) -> bool:
     if not across @ g < 0 or isinstance(problem, LogisticLoss):
         return False
     least = g - (g - across) * (g @ (g - across)) / norm(g - across) ** 2
-    return norm(least) < 1e-4 * norm(g) and _probe(problem, w, loss, np.eye(len(w)), 0.0) == "converged"
+    return norm(least) < 1e-4 * norm(g) and _probe(problem, w, loss, np.eye(len(w))) == "converged"
 
 
 def _distance_without_hessian(problem: Objective, w: Vector) -> float:

@@ -13,6 +13,19 @@ from gdtui.optim.verdicts.separation import separable
 from gdtui.optim.verdicts.stationary import classify
 from gdtui.optim.wording import brief, counted, point
 
+VERDICTS = (
+    "converged",
+    "stalled",
+    "saddle",
+    "maximum",
+    "flat",
+    "oscillating",
+    "diverged",
+    "undefined",
+    "separable",
+    "max-steps",
+    "failed",
+)
 # How far above its start a loss must end for the run to count as diverged.
 _SOARED = 100
 

@@ -1,0 +1,1 @@
+"""What the keys do and what the screen holds, with no terminal in it."""

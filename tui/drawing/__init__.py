@@ -1,0 +1,1 @@
+"""Grids of characters, and charts on them."""

@@ -1,0 +1,1 @@
+"""Runs and pictures as text and files."""

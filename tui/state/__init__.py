@@ -1,0 +1,1 @@
+"""The scene, its runs and the cursor: all that the screen is a function of."""

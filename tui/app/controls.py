@@ -1,0 +1,81 @@
+"""Routes keys, pastes and clicks to the dialog, the mode or the action that they are meant for."""
+
+from functools import partial
+
+from gdtui.tui.app import edits, menus
+from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, footer, path_view
+from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.screen import SMALLEST, draw_screen
+from gdtui.tui.app.textline import MAX_TEXT
+from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.views.view import Pick
+
+
+def press(desk: Desk, key: str) -> None:
+    if key == "ctrl+c":
+        desk.quitting = True
+    elif desk.dialog and key == "escape":
+        desk.dialog = None
+    elif desk.dialog:
+        if action := desk.dialog.press(key):
+            desk.perform(action)
+    else:
+        desk.tell("")
+        desk.perform(partial(_act, desk, key))
+
+
+def _act(desk: Desk, key: str) -> None:
+    if desk.moving_start and (direction := DIRECTIONS.get(ARROWS.get(key, key))):
+        edits.apply(desk, Pick(start=path_view(desk).nudged_start(*direction, desk.session)))
+    elif desk.moving_start and key in ("enter", "escape", "m"):
+        desk.moving_start = False
+    elif key == "escape":
+        desk.cancel()
+    elif key == "enter":
+        menus.offers_menu(desk)
+    elif key in ("up", "down"):
+        _scroll(desk, key == "up")
+    elif key in [*"12345678"]:
+        edits.select(desk, int(key) - 1)
+    elif key in ACTIONS:
+        desk.moving_start = False
+        act, place = ACTIONS[key]
+        act(desk, place)
+
+
+def _scroll(desk: Desk, up: bool) -> None:
+    """Up and down go to the history if it is shown, else to the lesson's text, else to the list of runs."""
+    if "history" in desk.scene.view:
+        _act(desk, "p" if up else "n")
+    elif desk.study:
+        desk.study.scroll += -1 if up else 1
+    else:
+        edits.select_next(desk, -1 if up else 1)
+
+
+def paste(desk: Desk, text: str) -> None:
+    if desk.dialog:
+        desk.dialog.paste(" ".join(text[:MAX_TEXT].split()))
+    else:
+        desk.tell("The paste was ignored. To use a formula, press f first.")
+
+
+def click(desk: Desk, column: int, row: int) -> None:
+    if desk.dialog and not desk.dialog.box.holds(column, row):
+        desk.dialog = None
+    elif desk.dialog:
+        if action := desk.dialog.click(row):
+            desk.perform(action)
+    elif desk.size[0] >= SMALLEST[0] and desk.size[1] >= SMALLEST[1]:
+        desk.tell("")
+        picks = [
+            view.click(column, row, desk.session) for box, view in desk.panes.shown if box.holds(column, row)
+        ]
+        actions = [action for box, action in desk.buttons if box.holds(column, row)]
+        actions += [partial(edits.apply, desk, pick) for pick in picks if pick]
+        if actions:
+            desk.perform(actions[0])
+
+
+def frame(desk: Desk) -> Grid:
+    return draw_screen(desk, footer(desk))

@@ -1,0 +1,178 @@
+"""The app's state, and the few changes that every action is made of."""
+
+import math
+from collections.abc import Callable
+from time import monotonic
+from typing import Any, NamedTuple, TypeVar
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.problems.catalog import is_file
+from gdtui.optim.progress import Progress
+from gdtui.tui.app.dialogs import Action, Dialog
+from gdtui.tui.drawing.grid import Box
+from gdtui.tui.drawing.look import Look
+from gdtui.tui.lessons.progress import Study
+from gdtui.tui.state.jobs import Jobs, Pending
+from gdtui.tui.state.race import Fork, Race, build_race, builds_quickly
+from gdtui.tui.state.scene import Scene
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.panes import Panes
+
+T = TypeVar("T")
+
+SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)  # steps a second
+_UNDO_DEPTH = 100
+
+
+class Task(NamedTuple):
+    """Something that the user asked for, which may take a while."""
+
+    work: Callable[[Progress], Any]
+    cost: float
+    label: str
+    then: Callable[[Any], None]
+    dialog: Dialog | None  # that asked for it, and comes back with the error if it fails
+
+
+class Desk:
+    def __init__(self, race: Race, look: Look, jobs: Jobs, study: Study | None = None) -> None:
+        self.session, self.look, self.study = Session(race, jobs), look, study
+        self.panes = Panes()
+        self.dialog: Dialog | None = None
+        self.message, self.is_error = "", False
+        self.speed, self.moving_start = 5, False
+        self.size = (80, 24)
+        self.buttons: list[tuple[Box, Action]] = []  # as last drawn
+        # For the terminal to act on.
+        self.quitting, self.clipboard = False, ""
+        self._played: float | None = None  # the time up to which playing has been turned into steps
+        self._undo: list[Scene] = []
+        self._tasks: dict[str, Task] = {}
+        self._asker: Dialog | None = None
+        self.session.catch_up()
+        self._tell_notes()
+
+    @property
+    def scene(self) -> Scene:
+        return self.session.scene
+
+    def tell(self, message: str, is_error: bool = False) -> None:
+        self.message, self.is_error = message, is_error
+
+    def perform(self, action: Action) -> None:
+        """Closes the dialog and acts. Bad input changes nothing, and brings the dialog back."""
+        self._asker, self.dialog = self.dialog, None
+        try:
+            action()
+        except InputError as error:
+            self._refuse(error, self._asker)
+        except Pending as pending:
+            self.tell(str(pending))
+        self._asker = None
+
+    def _refuse(self, error: InputError, dialog: Dialog | None) -> None:
+        if dialog:
+            self.dialog, dialog.error = dialog, str(error)
+        else:
+            self.tell(str(error), is_error=True)
+
+    def undertake(
+        self, work: Callable[[Progress], T], cost: float, label: str, then: Callable[[T], None]
+    ) -> None:
+        """Does `work`, in the background if it is slow, and passes on its result.
+
+        It replaces an unfinished task that has the same label.
+        """
+        self.session.jobs.drop(lambda slot: slot == label)
+        self._tasks[label] = Task(work, cost, label, then, self._asker)
+        self._finish_tasks()
+
+    def _finish_tasks(self) -> None:
+        for work, cost, label, then, dialog in list(self._tasks.values()):
+            try:
+                result = self.session.jobs.ask(label, (), work, cost, label)
+            except Pending:
+                continue
+            except InputError as error:
+                del self._tasks[label]
+                self._refuse(error, dialog)
+            else:
+                del self._tasks[label]
+                then(result)
+
+    def change(
+        self,
+        scene: Scene,
+        fork: Fork | None = None,
+        then: Action | None = None,
+        *,
+        afresh: bool = False,
+        remember: bool = True,
+    ) -> None:
+        """Moves to another scene. `afresh` reads its files again."""
+        session = self.session
+        before = None if afresh else session.race
+
+        def arrive(race: Race) -> None:
+            problem = session.problem
+            if remember:
+                self._undo = [*self._undo[-_UNDO_DEPTH:], self.scene]
+            if race.problem is not problem:
+                session.limit, self._played = None, None
+            session.adopt(race)
+            if race.problem is not problem:
+                self._tell_notes()
+            if then:
+                then()
+
+        cost = 0 if builds_quickly(scene, before) else math.inf
+        self.undertake(lambda progress: build_race(scene, before, fork, progress), cost, "loading", arrive)
+
+    def display(self, scene: Scene) -> None:
+        """Changes only how the runs are shown, which is nothing to undo and does not stop the cursor."""
+        session = self.session
+        session.adopt(build_race(scene._replace(at=session.wanted), session.race))
+
+    def _tell_notes(self) -> None:
+        if is_file(self.scene.problem):
+            self.tell("; ".join(self.session.problem.notes) + ". Press i to see this again.")
+
+    def undo(self) -> None:
+        if not self._undo:
+            raise InputError("there is nothing to undo")
+        self.change(self._undo.pop(), remember=False)
+
+    def cancel(self) -> None:
+        """Stops all that goes on by itself."""
+        self._tasks, self.moving_start = {}, False
+        self.session.jobs.cancel()
+        self.session.halt()
+        self.pause()
+
+    @property
+    def playing(self) -> bool:
+        return self._played is not None
+
+    def play(self) -> None:
+        self._played = monotonic() - 1 / self.speed
+
+    def pause(self) -> None:
+        if self.playing:
+            self._played = None
+            self.session.halt()
+
+    def tick(self) -> float | None:
+        """Brings the state up to now. Returns the seconds until it next changes with no key, if it will."""
+        self._finish_tasks()
+        session = self.session
+        if self._played is not None:
+            due = int((monotonic() - self._played) * self.speed)
+            self._played += due / self.speed
+            if due:  # from the step shown, so that slow steps do not build up a debt
+                session.go_to(session.step + due)
+        session.catch_up()
+        if session.at_end:
+            self.pause()
+        if self.study and not self._tasks:
+            self.study.notice(session)
+        return None if self._played is None else max(1 / 30, self._played + 1 / self.speed - monotonic())

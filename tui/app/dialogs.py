@@ -1,0 +1,228 @@
+"""Menus, forms and pages of text. They are drawn on the grid, so they suit every terminal that it does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gdtui.tui.app.textline import TextLine
+from gdtui.tui.drawing.grid import Box, Grid
+from gdtui.tui.drawing.palettes import Ink
+
+_MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "ctrl+p": -1, "ctrl+n": 1}
+Action = Callable[[], None]
+
+
+class Dialog(ABC):
+    title: str
+    hint: str
+    error = ""
+    columns = 76
+    box = Box(0, 0, 0, 0)
+    _rows = Box(0, 0, 0, 0)  # where the list is, reaching above the dialog if it is scrolled
+
+    @abstractmethod
+    def press(self, key: str) -> Action | None:
+        """Returns what to do if the key ends the dialog."""
+
+    @abstractmethod
+    def height(self, inside: Grid) -> int: ...
+
+    @abstractmethod
+    def draw_body(self, inside: Grid) -> None: ...
+
+    def paste(self, text: str) -> None:
+        return None
+
+    def click(self, row: int) -> Action | None:
+        return None
+
+    def draw(self, area: Grid) -> None:
+        columns = min(self.columns, area.width)
+        ruler = Grid.blank(columns - 4, 1, area.glyphs)
+        errors = ruler.wrap(self.error)[:5] if self.error else ()
+        rows = min(area.height, self.height(ruler) + len(errors) + 2)
+        outside = area.part((area.width - columns) // 2, min(2, area.height - rows), columns, rows)
+        outside.clear()
+        inside, self.box = outside.framed(self.title, Ink.KEY), outside.box
+        outside.write_right(columns - 1, rows - 1, f" {self.hint} ", Ink.DIM)
+        self.draw_body(inside.part(0, 0, inside.width, inside.height - len(errors)))
+        for row, line in enumerate(errors, inside.height - len(errors)):
+            inside.write(0, row, line, Ink.BAD)
+
+    def visible(self, grid: Grid, count: int, chosen: int) -> range:
+        """The stretch of a list that keeps `chosen` in view. A last row says if there is more."""
+        room = max(1, grid.height - (count > grid.height))
+        first = min(max(0, chosen - room // 2), max(0, count - room))
+        self._rows = Box(grid.box.x, grid.box.y - first, grid.width, first + room)
+        if count > grid.height:
+            grid.write_right(grid.width, room, f"{first + 1} to {first + room} of {count}", Ink.DIM)
+        return range(first, min(count, first + room))
+
+
+class Item(NamedTuple):
+    label: str
+    detail: str
+    action: Action
+
+
+class Menu(Dialog):
+    """Typing narrows the list. With `typed`, text that matches no item is a choice of its own."""
+
+    hint = "enter chooses, esc closes"
+
+    def __init__(
+        self,
+        title: str,
+        items: Sequence[Item],
+        chosen: str = "",
+        prompt: str = "",
+        typed: Callable[[str], Item] | None = None,
+    ) -> None:
+        self.title, self._items, self._typed = title, items, typed
+        self._prompt, self._line = prompt or "type to narrow the list", TextLine()
+        self._index = next((i for i, item in enumerate(items) if item.label == chosen), 0)
+
+    def _matches(self) -> list[Item]:
+        text = self._line.text.strip()
+        found = [item for item in self._items if item.label.casefold().startswith(text.casefold())]
+        found.sort(key=lambda item: item.label != text)
+        if text and self._typed and not found:
+            return [self._typed(text)]
+        return found or [item for item in self._items if text.casefold() in item.label.casefold()]
+
+    def press(self, key: str) -> Action | None:
+        matches, before = self._matches(), self._line.text
+        if key == "enter":
+            return matches[self._index].action if matches else None
+        if key in _MOVES:
+            self._index = max(0, min(self._index + _MOVES[key], len(matches) - 1))
+        self._line.press(key)
+        if self._line.text != before:
+            self._index, self.error = 0, ""
+        return None
+
+    def paste(self, text: str) -> None:
+        self._line.insert(text)
+        self._index = 0
+
+    def click(self, row: int) -> Action | None:
+        matches = self._matches()[: self._rows.height]
+        return (
+            matches[row - self._rows.y].action if self.box.y + 1 < row < self._rows.y + len(matches) else None
+        )
+
+    def height(self, inside: Grid) -> int:
+        return 1 + max(1, len(self._matches()))
+
+    def draw_body(self, inside: Grid) -> None:
+        self._line.draw(inside.part(0, 0, inside.width, 1), self._prompt)
+        matches, body = self._matches(), inside.part(0, 1, inside.width, inside.height)
+        shown = self.visible(body, len(matches), self._index)
+        left = min(body.width // 2, max((body.measure(matches[i].label) for i in shown), default=0)) + 4
+        for row, i in enumerate(shown):
+            chosen = i == self._index
+            body.write(
+                0,
+                row,
+                f"{'>' if chosen else ' '} {matches[i].label} ",
+                Ink.CHOSEN if chosen else Ink.TEXT,
+                left - 1,
+            )
+            body.write(left, row, matches[i].detail, Ink.TEXT if chosen else Ink.DIM)
+        if not matches:
+            body.write(2, 0, "nothing matches", Ink.DIM)
+
+
+class Field:
+    def __init__(
+        self, name: str, text: str, help: str, choices: Sequence[str] = (), placeholder: str = ""
+    ) -> None:
+        self.name, self.help, self.choices, self.placeholder = name, help, choices, placeholder
+        self.line = TextLine(text)
+
+    def press(self, key: str) -> None:
+        """A choice turns with the arrows or space, and jumps by its first letter."""
+        if not self.choices:
+            self.line.press(key)
+            return
+        at = self.choices.index(self.line.text) if self.line.text in self.choices else -1
+        onward = [*self.choices[at + 1 :], *self.choices[: at + 1]]
+        turns = {"right": onward[0], " ": onward[0], "left": self.choices[max(at, 0) - 1]}
+        jumps = (choice for choice in onward if choice[:1].casefold() == key.casefold())
+        self.line = TextLine(turns.get(key) or next(jumps, self.line.text))
+
+
+class Form(Dialog):
+    hint = "tab moves, enter applies, esc closes"
+
+    def __init__(self, title: str, fields: Sequence[Field], submit: Callable[[list[str]], None]) -> None:
+        self.title, self._fields, self._submit, self._index = title, fields, submit, 0
+
+    def press(self, key: str) -> Action | None:
+        if key == "enter":
+            return lambda: self._submit([field.line.text.strip() for field in self._fields])
+        if move := (_MOVES | {"tab": 1, "shift+tab": -1}).get(key):
+            self._index = (self._index + move) % len(self._fields)
+        else:
+            self._fields[self._index].press(key)
+        return None
+
+    def paste(self, text: str) -> None:
+        if not self._fields[self._index].choices:
+            self._fields[self._index].line.insert(text)
+
+    def click(self, row: int) -> Action | None:
+        if self.box.y < row < self._rows.y + min(self._rows.height, len(self._fields)):
+            self._index = row - self._rows.y
+        return None
+
+    def height(self, inside: Grid) -> int:
+        return len(self._fields) + 2
+
+    def draw_body(self, inside: Grid) -> None:
+        body = inside.part(0, 0, inside.width, inside.height - 2)
+        left = min(body.width // 2, max(body.measure(field.name) for field in self._fields) + 4)
+        for row, i in enumerate(self.visible(body, len(self._fields), self._index)):
+            field, chosen = self._fields[i], i == self._index
+            body.write(
+                0, row, f"{'>' if chosen else ' '} {field.name}", Ink.BOLD if chosen else Ink.TEXT, left - 1
+            )
+            text = field.line.text
+            if chosen and field.choices:
+                body.write(left, row, f"‹ {text or field.placeholder} ›", Ink.CHOSEN)
+            elif chosen:
+                field.line.draw(body.part(left, row, body.width, 1), field.placeholder)
+            else:
+                body.write(left, row, text or field.placeholder, Ink.TEXT if text else Ink.DIM)
+        inside.write(0, inside.height - 1, self._fields[self._index].help, Ink.DIM)
+
+
+class Pager(Dialog):
+    """Text to read. A paragraph is wrapped; a line that begins with a space is kept as it is."""
+
+    def __init__(self, title: str, lines: Sequence[str], then: Action | None = None, offer: str = "") -> None:
+        self.title, self._lines, self._then = title, lines, then
+        self.hint = f"enter {offer}, esc closes" if then else "esc closes"
+        self._top = self._room = 0
+
+    def _wrapped(self, grid: Grid) -> list[str]:
+        return [part for line in self._lines for part in ([line[1:]] if line[:1] == " " else grid.wrap(line))]
+
+    def press(self, key: str) -> Action | None:
+        if key in ("enter", "q", "?"):
+            return (self._then if key == "enter" else None) or (lambda: None)
+        self._top += (_MOVES | {"j": 1, "k": -1, " ": self._room, "home": -(10**9), "end": 10**9}).get(key, 0)
+        return None
+
+    def height(self, inside: Grid) -> int:
+        return len(self._wrapped(inside))
+
+    def draw_body(self, inside: Grid) -> None:
+        lines = self._wrapped(inside)
+        self._room = inside.height - (len(lines) > inside.height)
+        self._top = max(0, min(self._top, len(lines) - self._room))
+        for row, line in enumerate(lines[self._top : self._top + self._room]):
+            inside.write(0, row, line)
+        if len(lines) > inside.height:
+            place = f"j and k scroll: {self._top + 1} to {self._top + self._room} of {len(lines)}"
+            inside.write_right(inside.width, self._room, place, Ink.DIM)

@@ -1,0 +1,122 @@
+"""The menus: problems, optimizers, files and views."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.methods.stages import WARM_START
+from gdtui.optim.problems.catalog import BUILT_IN, is_file
+from gdtui.optim.wording import quoted
+from gdtui.tui.app import edits, forms
+from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.dialogs import Action, Item, Menu
+from gdtui.tui.views.registry import all_views
+
+# What the lists offer, by label: the OPTIMIZER, and what it is.
+OPTIMIZERS = {name: (name, method.about) for name, method in METHODS.items()}
+OPTIMIZERS["warm start"] = (WARM_START, WARM_START)
+
+_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
+_MOST_FILES = 5000
+
+
+def problem_menu(desk: Desk) -> None:
+    def choose(text: str) -> None:
+        if is_file(text):
+            forms.columns_form(desk, text)
+        else:
+            edits.choose_problem(desk, text)
+
+    items = [Item(name, about, partial(choose, name)) for name, about in BUILT_IN.items()]
+    items.append(Item("formula…", "a loss of your own", partial(forms.formula_form, desk)))
+    items.append(
+        Item("file…", "logistic regression on your own table", partial(file_menu, desk, ".", _TABLES, choose))
+    )
+
+    def typed(text: str) -> Item:
+        return Item(text, "open this file" if is_file(text) else "use this formula", partial(choose, text))
+
+    desk.dialog = Menu("Problem", items, desk.scene.problem, "type a name, a formula or a path", typed)
+
+
+def optimizer_menu(desk: Desk, add: bool = False) -> None:
+    choose = partial(edits.add_run if add else edits.continue_with, desk)
+    step = desk.session.place(desk.session.run)
+    title = "Add a run" if add else f"Branch here, at t = {step}, and go on with" if step else "Optimizer"
+    items = [Item(label, about, partial(choose, text)) for label, (text, about) in OPTIMIZERS.items()]
+    items.append(
+        Item("file…", "your own step(w, g, state) in Python", partial(file_menu, desk, ".", (".py",), choose))
+    )
+    current, prompt = edits.ahead(desk)[0].method.name, "type a name, or settings too, as in adam:lr=0.1"
+    desk.dialog = Menu(
+        title, items, current, prompt, lambda text: Item(text, "as typed", partial(choose, text))
+    )
+
+
+def file_menu(desk: Desk, folder: str, endings: tuple[str, ...], choose: Callable[[str], None]) -> None:
+    def enter(name: str) -> None:
+        path = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
+        if os.path.isdir(path):
+            file_menu(desk, path, endings, choose)
+        else:
+            choose(path if "." in Path(path).name else os.path.join(".", path))
+
+    try:
+        with os.scandir(folder) as found:
+            entries = [
+                (os.path.isdir(entry), entry.name) for entry in found if not entry.name.startswith(".")
+            ]
+    except OSError as error:
+        raise InputError(f"cannot list {quoted(folder)}: {error.strerror}") from None
+    names = [
+        name + "/" * is_folder
+        for is_folder, name in sorted(entries)
+        if is_folder or name.lower().endswith(endings)
+    ]
+    items = [Item(name, "", partial(enter, name)) for name in [*names[:_MOST_FILES], "../"]]
+    title, prompt = f"Files in {os.path.abspath(folder)}", "type a name or a path"
+    desk.dialog = Menu(
+        title, items, "", prompt, lambda text: Item(text, "open this path", partial(enter, text))
+    )
+
+
+class ViewMenu(Menu):
+    """Tab chooses which pane the view goes in."""
+
+    _PLACES = ("the right pane", "the left pane", "the whole width")
+    hint = "tab changes the pane, enter chooses, esc closes"
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._place = desk, 0
+        items = [
+            Item(name, view.about, partial(self._show, name))
+            for name, view in all_views().items()
+            if name != "runs"
+        ]
+        super().__init__(f"Show in {self._PLACES[0]}", items, desk.scene.view[-1])
+
+    def press(self, key: str) -> Action | None:
+        if key == "tab":
+            self._place = (self._place + 1) % len(self._PLACES)
+            self.title = f"Show in {self._PLACES[self._place]}"
+        return super().press(key)
+
+    def _show(self, name: str) -> None:
+        scene = self._desk.scene
+        others = [view for view in (*scene.view[:: -1 if self._place else 1], "path", "loss") if view != name]
+        self._desk.display(scene._replace(view=((others[0], name), (name, others[0]), (name,))[self._place]))
+
+
+def view_menu(desk: Desk) -> None:
+    desk.dialog = ViewMenu(desk)
+
+
+def offers_menu(desk: Desk) -> None:
+    """What the views on the screen offer to pick."""
+    offers = [offer for _, view in desk.panes.shown for offer in view.offers(desk.session)]
+    if offers:
+        items = [Item(label, detail, partial(edits.apply, desk, pick)) for label, detail, pick in offers]
+        desk.dialog = Menu("Add a run with", items)

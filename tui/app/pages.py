@@ -1,0 +1,93 @@
+"""Pages to read: the whole arithmetic of a step, and facts about the problem."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdtui.optim.data.builtin import DATA_SETS
+from gdtui.optim.problems.formula import FormulaLoss
+from gdtui.optim.problems.logistic import LogisticLoss
+from gdtui.optim.wording import brief, counted, point
+from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.dialogs import Pager
+from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.tables import figure
+from gdtui.tui.output.records import heading
+from gdtui.tui.views.step import arithmetic, label, scalar_text, summary
+
+_CELL = 10
+_MATRIX_CORNER = 6
+
+
+def details(desk: Desk) -> None:
+    """Every weight of the selected run's move, one a line."""
+    session, ruler = desk.session, Grid.blank(72, 1, desk.look.glyphs)
+    run, names = session.run, session.problem.weights
+    lines = [desk.scene.optimizer[session.selected]]
+    if verdict := session.verdict(run):
+        lines += [f"{verdict.name}: {verdict.reason}"]
+    if move := session.explanation(run):
+        lines += ["", f"The move from t = {move.step} to {move.step + 1}", *summary(move, run.tol, ruler), ""]
+        every = arithmetic(move)
+        vectors = [line for line in every if np.shape(line.value) == (len(names),)]
+        lines += ["; ".join(label(line) for line in vectors if line.formula)]
+        rows = [["", *(line.name for line in vectors)]]
+        rows += [[name, *(figure(line.value[i]) for line in vectors)] for i, name in enumerate(names)]
+        lines += _table(rows, ruler)
+        for line in every:
+            if np.ndim(line.value) == 2:
+                corner = line.value[:_MATRIX_CORNER, :_MATRIX_CORNER]
+                lines += ["", label(line) + ", its top left corner" * (corner.size < line.value.size)]
+                lines += _table([["", *map(figure, row)] for row in corner], ruler)
+            elif np.shape(line.value) != (len(names),):
+                lines += [f"{label(line)} = {scalar_text(line.value)}"]
+        if move.trials:
+            rows = [
+                [str(i), figure(trial.eta), figure(trial.loss), figure(trial.slope)]
+                for i, trial in enumerate(move.trials, 1)
+            ]
+            lines += ["", *_table([["trial", "η", "loss", "slope"], *rows], ruler)]
+    desk.dialog = Pager(f"Run {session.selected + 1} in full", lines)
+    desk.dialog.columns = 100
+
+
+def info(desk: Desk) -> None:
+    session = desk.session
+    problem, run = session.problem, session.run
+    lines = [heading(problem), f"The start is {point(run.start, 8)}."]
+    if (best := session.best_loss()) is not None:
+        lines += [f"The best known loss is {brief(best, 8)}."]
+    if isinstance(problem, FormulaLoss):
+        lines += ["", *(f"{name} = {text}" for name, text in problem.derivatives())]
+    if isinstance(problem, LogisticLoss):
+        lines += [
+            "",
+            f"{counted(problem.rows, 'row')}, {counted(problem.dimension, 'weight')}",
+            *problem.notes,
+        ]
+        lines += (
+            [f"Source: {DATA_SETS[problem.name].credit}"]
+            if problem.name in DATA_SETS and problem.name != "blobs"
+            else []
+        )
+        w = run.history.w[session.place(run)]
+        rows = [
+            [name, figure(weight), figure(value)]
+            for (name, value), weight in zip(problem.coefficients(w).items(), w, strict=True)
+        ]
+        lines += ["", *_table([["", "w", "in units"], *rows], Grid.blank(72, 1, desk.look.glyphs))]
+    desk.dialog = Pager("About the problem", lines)
+
+
+def _table(rows: Sequence[Sequence[str]], ruler: Grid) -> list[str]:
+    spelled = [[ruler.glyphs.spell(cell) for cell in row] for row in rows]
+    left = min(
+        max(ruler.measure(row[0]) for row in spelled), max(10, ruler.width - _CELL * (len(rows[0]) - 1))
+    )
+    return [
+        " "
+        + row[0][:left]
+        + " " * (left - ruler.measure(row[0][:left]))
+        + "".join(f" {cell}".rjust(_CELL) for cell in row[1:])
+        for row in spelled
+    ]

@@ -1,0 +1,95 @@
+"""Lays out the whole screen."""
+
+from collections.abc import Sequence
+
+from gdtui.tui.app import sidebar
+from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.lesson_pane import draw_lesson
+from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.palettes import Ink
+
+SMALLEST = (60, 18)
+# From this size on there is room for a column beside the panes.
+_ROOMY = (110, 28)
+
+
+def draw_screen(desk: Desk, footer: Sequence[tuple[str, str]]) -> Grid:
+    """`footer` holds keys and what they do, the most needed first."""
+    (columns, rows), (least_columns, least_rows) = desk.size, SMALLEST
+    if columns < least_columns or rows < least_rows:
+        grid = Grid.blank(columns, rows, desk.look.glyphs)
+        grid.paragraph(0, f"Window too small: gdtui needs {least_columns}×{least_rows}. Your runs are safe.")
+        return grid
+    grid = draw_scene(desk)
+    _draw_footer(grid.part(0, rows - 1, columns, 1), footer)
+    if desk.dialog:
+        desk.dialog.draw(grid.part(0, 1, columns, rows - 1))
+    elif desk.message:
+        lines = grid.wrap(desk.message[:1].upper() + desk.message[1:], columns - 2)[:4]
+        area = grid.part(0, rows - len(lines), columns, len(lines))
+        area.clear()
+        for row, line in enumerate(lines):
+            area.write(1, row, line, Ink.BAD if desk.is_error else Ink.KEY)
+    return grid
+
+
+def draw_scene(desk: Desk) -> Grid:
+    """The screen without its footer, messages and dialogs."""
+    (columns, rows), session, study = desk.size, desk.session, desk.study
+    grid = Grid.blank(columns, rows, desk.look.glyphs)
+    body, roomy = grid.part(0, 1, columns, rows - 2), columns >= _ROOMY[0] and rows >= _ROOMY[1]
+    desk.buttons = []
+    if study and not roomy:
+        low, split = max(11, body.height * 2 // 5) if rows >= 22 else 8, columns - 28
+        top = body.height - low
+        desk.panes.draw(body.part(0, 0, columns, top), None, body.part(split, top, columns, low), session)
+        draw_lesson(body.part(0, top, split, low), study, session, airy=False)
+    else:
+        side = 0 if not roomy else min(46, columns - 80) if study else sidebar.WIDTH
+        desk.panes.draw_all(body.part(side, 0, columns, body.height), session)
+        if study:
+            draw_lesson(body.part(0, 0, side, body.height), study, session, airy=True)
+        elif roomy:
+            sidebar.draw_sidebar(body.part(0, 0, side, body.height), desk)
+    _draw_header(grid, desk)
+    return grid
+
+
+def _draw_header(grid: Grid, desk: Desk) -> None:
+    session = desk.session
+    if jobs := session.jobs.running:
+        job = next((job for job in jobs if job.label), jobs[0])
+        status = f"{job.label or 'working'}{f' {job.share:.0%}' * (job.share > 0)}, esc cancels"
+    else:
+        status = "ended" if session.at_end else "paused"
+    end = grid.write_right(
+        grid.width - 1,
+        0,
+        f"playing {desk.speed}/s" if desk.playing else status,
+        Ink.KEY if jobs or desk.playing else Ink.DIM,
+    )
+    x = max(12, grid.write(1, 0, f"step {session.step}", Ink.BOLD) + 2)
+    problem, room = session.problem, end - x - 2
+    if problem.name != problem.description:  # a long name gives way, so that the loss in use stays in view
+        x = grid.write(
+            x,
+            0,
+            problem.name.rpartition("/")[2],
+            Ink.BOLD,
+            max(12, room - grid.measure(problem.description) - 2),
+        )
+        x = grid.write(x, 0, ": ")
+    grid.write(x, 0, problem.description, Ink.TEXT, end - x - 2)
+
+
+def _draw_footer(line: Grid, entries: Sequence[tuple[str, str]]) -> None:
+    """Help and quit always show, at the end, after as many of the others as fit."""
+    *others, help_entry, quit_entry = entries
+    room = line.width + 1
+    fitting = []
+    for entry in (help_entry, quit_entry, *others):
+        room -= line.measure(" ".join(entry)) + 2
+        fitting += [entry] * (room >= 0)
+    x = 1
+    for key, label in [*fitting[2:], *fitting[:2]]:
+        x = line.write(line.write(x, 0, key, Ink.KEY) + 1, 0, label, Ink.DIM) + 2

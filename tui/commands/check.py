@@ -1,0 +1,79 @@
+"""gdtui check: a user's optimizer against a built-in one."""
+
+import numpy as np
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.methods.stages import Stage
+from gdtui.optim.studies.check import Comparison, check, matched
+from gdtui.optim.wording import brief, counted, point
+from gdtui.tui.output.console import Console
+from gdtui.tui.state.command_line import Request
+from gdtui.tui.state.options import written
+
+
+def main(request: Request, console: Console) -> int:
+    if request.subject is None or not request("against"):
+        raise InputError("name a file and an optimizer, as in: gdtui check mine.py --against adagrad")
+    mine, reference = matched(request.subject, request("against"))
+    console.table([("yours", _settings(mine)), ("reference", _settings(reference))])
+    comparisons = list(check(mine, reference))
+    console.say()
+    console.table([(_outcome(each), _place(each), each.case.exposes) for each in comparisons])
+    console.say()
+    failed = [each.failure for each in comparisons if each.failure]
+    differing = [each for each in comparisons if each.reference]
+    if failed:
+        console.say(f"failed: {failed[0]}")
+    elif differing:
+        # The earliest, and of those the one where the slip is plainest.
+        _show(min(differing, key=lambda each: (each.steps, -_gap(each))), console)
+    else:
+        console.say(f"{mine.method.name} agrees with {reference.method.name}.")
+    return int(bool(failed or differing))
+
+
+def _settings(stage: Stage) -> str:
+    own = {parameter.name for parameter in stage.method.own} | {name for name, _ in stage.given}
+    values = [
+        f"{name}={stage.text(name) or written(value)}"
+        for name, value in stage.values().items()
+        if name in own
+    ]
+    return f"{stage.method.name}  {' '.join(values)}"
+
+
+def _place(comparison: Comparison) -> str:
+    case = comparison.case
+    return case.problem + (f" from {point(case.start)}" if case.start else "")
+
+
+def _outcome(comparison: Comparison) -> str:
+    if comparison.failure or comparison.reference:
+        return f"{'fails' if comparison.failure else 'differs'} at step {comparison.steps + 1}"
+    return f"agrees for {counted(comparison.steps, 'step')}"
+
+
+def _gap(comparison: Comparison) -> float:
+    move = comparison.reference
+    assert move and comparison.theirs is not None
+    return round(float(np.abs(comparison.theirs - move.w - move.s).max() / (np.abs(move.s).max() or 1.0)), 2)
+
+
+def _show(comparison: Comparison, console: Console) -> None:
+    move, theirs = comparison.reference, comparison.theirs
+    assert move and theirs is not None
+    lines = [
+        ("w", move.w),
+        ("g", move.g),
+        *((f"{name} = {formula}", value) for name, formula, value in move.lines),
+    ]
+    lines += [("next w, reference", move.w + move.s), ("next w, yours", theirs), ("your s", theirs - move.w)]
+    rows = [["", *move.stepper.problem.weights]]
+    for label, value in lines:
+        for index, numbers in enumerate(np.atleast_2d(value)):
+            cells = [brief(number, 10) for number in numbers]
+            rows.append(["" if index else label, *cells, *[""] * (len(move.w) - len(cells))])
+    console.say(
+        f"The first difference is at step {move.t}, on {_place(comparison)}, with η = {brief(move.eta)}:"
+    )
+    console.table(rows, "  ")

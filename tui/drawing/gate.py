@@ -1,0 +1,85 @@
+"""The one door to plotext, which draws every frame, tick and line.
+
+A NaN or a far-off point makes plotext exhaust memory, so only whole dots inside the canvas pass. Its one
+figure is not thread-safe, so only the thread that draws may call this. Users' text never goes in.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import plotext
+from numpy.typing import NDArray
+
+from gdtui.tui.drawing.axes import Ticks
+from gdtui.tui.drawing.grid import Bytes
+
+Dots = NDArray[np.int64]
+
+plotext.terminal.limit(False, False)
+_framed: bool | None = None
+
+
+def _figure(columns: int, rows: int, framed: bool) -> Any:
+    global _framed
+    figure = plotext.figure
+    if framed or _framed is not False:  # lines come many to a frame, and setting up costs more than one
+        figure.clear()
+        figure.axes(framed)
+        for axis in "xy":
+            figure.ruler(axis).frequency(0).alignment(lim="edge")
+    else:
+        figure.clear.data()
+    _framed = framed
+    figure.plot_size(columns, rows)
+    return figure
+
+
+@lru_cache(maxsize=64)
+def frame(columns: int, rows: int, gutter: int, x: Ticks, y: Ticks) -> tuple[str, ...]:
+    """The lines of a frame around a canvas of this size, with `gutter` columns for the y labels."""
+    figure = _figure(columns + 2 + gutter * bool(y), rows + 2 + bool(x), framed=True)
+    for name, marks, cells, pad in (("x", x, columns, 0), ("y", y, rows, gutter)):
+        figure.ruler(name).lim(0, cells)
+        if marks:
+            places = [min(cells - 1, max(0, int(share * cells))) + 0.5 for share, _ in marks]
+            figure.ruler(name).ticks(places, [label.rjust(pad) for _, label in marks])
+    lines = figure.build().string(colorless=True).splitlines()
+    return tuple(line if y else " " * gutter + line for line in lines)
+
+
+def draw_segments(canvas: Bytes, segments: Dots) -> None:
+    """Adds lines to a canvas of braille patterns. A row of `segments` is x0, y0, x1, y1 in dots, y down."""
+    xs, ys = segments[:, 0::2], segments[:, 1::2]
+    left, right, top, bottom = int(xs.min()) // 2, int(xs.max()) // 2, int(ys.min()) // 4, int(ys.max()) // 4
+    if left < 0 or top < 0 or right >= canvas.shape[1] or bottom >= canvas.shape[0]:
+        raise ValueError("a segment lies outside the canvas")
+    local = tuple(map(tuple, (segments - [2 * left, 4 * top] * 2).tolist()))
+    draw = _remembered if len(local) < 3 else _patterns
+    canvas[top : bottom + 1, left : right + 1] |= draw(right - left + 1, bottom - top + 1, local)
+
+
+def _patterns(columns: int, rows: int, segments: Sequence[Sequence[int]]) -> Bytes:
+    points: list[tuple[int, int]] = []
+    breaks = []
+    for x0, y0, x1, y1 in segments:
+        if not points or points[-1] != (x0, y0):
+            breaks.append(len(points))
+            points.append((x0, y0))
+        points.append((x1, y1))
+    figure = _figure(columns, rows, framed=False)
+    figure.ruler("x").lim(0, 2 * columns)
+    figure.ruler("y").lim(0, 4 * rows)
+    signal = figure.signal(
+        [x + 0.5 for x, _ in points], [4 * rows - y - 0.5 for _, y in points], marker="braille"
+    ).lines()
+    for index in breaks:
+        signal.line(index, False)
+    figure.draw(signal)
+    text = figure.build().string(colorless=True).replace("\n", "").replace(" ", "\u2800")
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint8).reshape(rows, columns)
+
+
+# The newest piece of a path is usually one of a few short shapes.
+_remembered = lru_cache(maxsize=2048)(_patterns)

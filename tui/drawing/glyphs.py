@@ -1,0 +1,139 @@
+"""The three sets of characters that terminals can show, and how any text is spelled in each.
+
+Everything is written in Unicode and passes through `spell`, so a new screen works on every terminal.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORDS = {
+    "η": "eta",
+    "δ": "delta",
+    "ε": "eps",
+    "β": "beta",
+    "λ": "lambda",
+    "α": "alpha",
+    "γ": "gamma",
+    "θ": "theta",
+    "σ": "sigma",
+    "φ": "phi",
+    "π": "pi",
+    "κ": "kappa",
+    "µ": "u",
+    "Σ": "sum ",
+    "∇": "grad ",
+    "∂": "d",
+    "√": "sqrt",
+    "ĝ": "g~",
+    "‖": "|",
+    "ᵀ": "'",
+    "∞": "inf",
+    "≥": ">=",
+    "≤": "<=",
+    "≈": "~",
+    "±": "+/-",
+    "×": "x",
+    "·": "*",
+    "−": "-",
+    "°": " deg",
+    "…": "...",
+    "»": ">>",
+    "→": "->",
+    "←": "<-",
+    "↑": "up",
+    "↓": "down",
+    "✓": "ok",
+    "’": "'",
+    "‘": "'",
+    "“": '"',
+    "”": '"',
+    "–": "-",
+    "—": "--",
+    "‹": "<",
+    "›": ">",
+    "■": "#",
+    "░": "/",
+    **dict.fromkeys("┌┐└┘├┤┬┴┼", "+"),
+    "─": "-",
+    "│": "|",
+}
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_POWER, _ROOT = re.compile("[⁰¹²³⁴-⁹⁻]+"), re.compile(r"√(\w+)")
+# Which bit of a braille character is which of its 4 × 2 dots.
+DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))
+
+
+class Glyphs(NamedTuple):
+    name: str
+    encoding: str
+    markers: str  # one for each run
+    minimum: str
+    dot: str
+    contour: str  # empty where contours are drawn in dots as fine as a line's
+    strokes: str  # what stands for a pattern of dots: high, middle, low, upright, rising, falling, full
+
+    def spell(self, text: str) -> str:
+        """Text that is safe to send: no control characters, and nothing that this set lacks."""
+        return text if text.isascii() and text.isprintable() else _spell(text, self.encoding)
+
+
+BRAILLE = Glyphs("braille", "utf-8", "•×+▪▴◆▾#", "★", "·", "", "")
+CONSOLE = Glyphs("console", "cp437", "ox+■#%=@", "*", "·", "·", "'-.|/\\:")
+ASCII = Glyphs("ascii", "ascii", "ox+&#%=@", "*", ".", ".", "'-_|/\\:")
+GLYPH_SETS = (BRAILLE, CONSOLE, ASCII)
+
+
+@lru_cache(maxsize=4096)
+def _spell(text: str, encoding: str) -> str:
+    text = unicodedata.normalize("NFC", text).replace("ℓ", "L")  # common terminal fonts lack ℓ
+    if encoding != "utf-8":
+        text = text.replace("∇²L", "Hessian").replace("λm", "λ_m")
+        text = _POWER.sub(lambda power: _power(power[0], encoding), text)
+    if encoding == "ascii":
+        text = _ROOT.sub(r"√(\1)", text)
+    return "".join(_character(character, encoding) for character in text)
+
+
+def _power(digits: str, encoding: str) -> str:
+    return digits if (digits, encoding) == ("²", "cp437") else "^" + digits.translate(_RAISED)
+
+
+@lru_cache(maxsize=4096)
+def _character(character: str, encoding: str) -> str:
+    if character.isprintable() and character.encode(encoding, "ignore"):
+        return character
+    if character in _WORDS:
+        return _WORDS[character]
+    bare = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    return bare if bare and bare.isprintable() else character.encode("unicode_escape").decode()
+
+
+def cells(character: str) -> int:
+    """How many cells of a terminal a character takes."""
+    if unicodedata.category(character) in ("Mn", "Me"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+@lru_cache(maxsize=4096)
+def width(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(cells, text))
+
+
+def stroke(pattern: int, glyphs: Glyphs) -> str:
+    """The character that looks most like a pattern of dots."""
+    if not glyphs.strokes:
+        return chr(0x2800 + pattern)
+    high, middle, low, upright, rising, falling, full = list(glyphs.strokes)
+    left, right = ([row for row, bits in enumerate(DOT_BITS) if pattern & bits[side]] for side in (0, 1))
+    rows = left + right
+    if not rows or len(rows) > 5:
+        return full
+    if max(rows) - min(rows) < 2:
+        mean = sum(rows) / len(rows)
+        return high if mean < 0.6 else middle if mean < 2.4 else low
+    if not left or not right:
+        return upright
+    return rising if sum(left) / len(left) > sum(right) / len(right) else falling

@@ -1,0 +1,120 @@
+"""A rectangle of character cells. Every pane, dialog and picture is drawn on one."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.tui.drawing.glyphs import Glyphs, cells, width
+from gdtui.tui.drawing.palettes import Ink
+
+Codes = NDArray[np.uint32]
+Bytes = NDArray[np.uint8]
+
+# A wide character carries this bit, and the cell after it holds 0.
+WIDE = 1 << 31
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def holds(self, x: int, y: int) -> bool:
+        return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
+
+
+class Grid:
+    """Drawing outside the grid is ignored. A part shares its cells with the whole."""
+
+    def __init__(
+        self, chars: Codes, inks: Bytes, papers: Bytes, glyphs: Glyphs, x: int = 0, y: int = 0
+    ) -> None:
+        self.chars, self.inks, self.papers, self.glyphs = chars, inks, papers, glyphs
+        self.height, self.width = chars.shape
+        self.box = Box(x, y, self.width, self.height)  # on the whole
+
+    @staticmethod
+    def blank(columns: int, rows: int, glyphs: Glyphs) -> Grid:
+        shape = (max(0, rows), max(0, columns))
+        return Grid(
+            np.full(shape, 32, np.uint32), np.zeros(shape, np.uint8), np.zeros(shape, np.uint8), glyphs
+        )
+
+    def part(self, x: int, y: int, columns: int, rows: int) -> Grid:
+        area = slice(max(0, y), max(0, y + rows)), slice(max(0, x), max(0, x + columns))
+        return Grid(
+            self.chars[area], self.inks[area], self.papers[area], self.glyphs, self.box.x + x, self.box.y + y
+        )
+
+    def clear(self) -> None:
+        self.chars[:], self.inks[:], self.papers[:] = 32, 0, 0
+
+    def paste(self, other: Grid) -> None:
+        self.chars[:], self.inks[:], self.papers[:] = other.chars, other.inks, other.papers
+
+    def measure(self, text: str) -> int:
+        return width(self.glyphs.spell(text))
+
+    def write(self, x: int, y: int, text: str, ink: int = Ink.TEXT, most: int = 1 << 20) -> int:
+        """Writes one line, cut with an ellipsis if it is too long, and returns the column after it."""
+        room = min(most, self.width - x)
+        if not 0 <= y < self.height or x < 0 or room <= 0:
+            return x
+        codes = encoded(self.glyphs.spell(text))
+        if len(codes) > room:
+            dots = encoded("…" if self.glyphs.encoding == "utf-8" else "..")[:room]
+            codes = np.concatenate([codes[: room - len(dots)], dots])
+        end = x + len(codes)
+        self.chars[y, x:end], self.inks[y, x:end] = codes, ink
+        return end
+
+    def write_right(self, end: int, y: int, text: str, ink: int = Ink.TEXT) -> int:
+        """Writes a line that stops before column `end`, and returns where it begins."""
+        x = max(0, end - self.measure(text))
+        self.write(x, y, text, ink, end - x)
+        return x
+
+    def wrap(self, text: str, columns: int | None = None) -> tuple[str, ...]:
+        return wrapped(self.glyphs.spell(text), self.width if columns is None else columns)
+
+    def paragraph(self, y: int, text: str, ink: int = Ink.TEXT) -> int:
+        """Writes wrapped text, and returns the row after it."""
+        lines = self.wrap(text)
+        for row, line in enumerate(lines, y):
+            self.write(0, row, " ".join(lines[row - y :]) if row == self.height - 1 else line, ink)
+        return y + len(lines)
+
+    def framed(self, title: str, ink: int = Ink.FRAME) -> Grid:
+        """Draws a border with a title, and returns the inside, with a margin at each side."""
+        if self.height >= 2 and self.width >= 2:
+            rule = "─" * (self.width - 2)
+            self.write(0, 0, f"┌{rule}┐", ink)
+            self.write(0, self.height - 1, f"└{rule}┘", ink)
+            sides = (slice(1, -1), slice(None, None, self.width - 1))
+            self.chars[sides], self.inks[sides] = ord(self.glyphs.spell("│")), ink
+            self.write(1, 0, f" {title} ", Ink.BOLD, self.width - 2)
+        return self.part(2, 1, self.width - 4, self.height - 2)
+
+
+@lru_cache(maxsize=4096)
+def encoded(text: str) -> Codes:
+    """Spelled text as cells."""
+    if text.isascii():
+        return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    shapes = ([[], [ord(character)], [ord(character) | WIDE, 0]][cells(character)] for character in text)
+    return np.array([code for shape in shapes for code in shape], np.uint32)
+
+
+@lru_cache(maxsize=512)
+def wrapped(text: str, columns: int) -> tuple[str, ...]:
+    import textwrap
+
+    # textwrap counts characters, so a wide one is doubled with a filler while it does.
+    padded = text if text.isascii() else "".join(c + "\0" * (cells(c) - 1) for c in text)
+    lines = textwrap.wrap(padded, max(1, columns), break_on_hyphens=False)
+    return tuple(line.replace("\0", "") for line in lines) or ("",)

@@ -1,0 +1,94 @@
+"""Inks and papers by role, and the colour that each kind of terminal gives them.
+
+Text keeps the terminal's own colours, so it is legible even where the background is guessed wrong.
+The runs' hues follow Okabe and Ito's set for colour-blind readers.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Ink(IntEnum):
+    TEXT = 0
+    DIM = 1
+    BOLD = 2
+    FRAME = 3
+    KEY = 4
+    GOOD = 5
+    BAD = 6
+    CHOSEN = 7
+    CONTOUR = 8
+    MARK = 9  # on a shaded paper
+    RUN = 10  # and the seven after it
+    HEAD = 18  # a run's current iterate, likewise
+
+
+BANDS = 8
+
+
+class Paper(IntEnum):
+    PLAIN = 0
+    BAND = 1  # the lowest loss, and the seven after it
+    NEGATIVE = 9
+    POSITIVE = 10
+
+
+class Pen(NamedTuple):
+    """SGR parameters."""
+
+    effect: str = ""
+    colour: str = ""
+
+
+class Palette(NamedTuple):
+    name: str
+    pens: tuple[Pen, ...]  # by Ink
+    papers: tuple[str, ...]  # by Paper
+
+
+def _palette(name: str, roles: Sequence[str], runs: Sequence[str], papers: Sequence[str]) -> Palette:
+    dim, frame, key, good, bad, contour, mark = roles
+    pens = [
+        Pen(),
+        Pen("", dim),
+        Pen("1"),
+        Pen("", frame),
+        Pen("1", key),
+        Pen("", good),
+        Pen("1", bad),
+        Pen("7"),
+    ]
+    pens += [
+        Pen("", contour),
+        Pen("1", mark),
+        *(Pen("", run) for run in runs),
+        *(Pen("7", run) for run in runs),
+    ]
+    return Palette(name, tuple(pens), ("", *papers))
+
+
+def _indexed(name: str, roles: Sequence[int], runs: Sequence[int], papers: Sequence[int]) -> Palette:
+    roles_, runs_ = ([f"38;5;{index}" for index in group] for group in (roles, runs))
+    return _palette(name, roles_, runs_, [f"48;5;{index}" for index in papers])
+
+
+DARK = _indexed(
+    "dark",
+    (245, 241, 74, 35, 203, 60, 231),
+    (208, 39, 42, 176, 184, 203, 141, 249),
+    (239, 238, 237, 236, 235, 234, 233, 232, 235, 17),
+)
+LIGHT = _indexed(
+    "light",
+    (242, 247, 25, 28, 160, 103, 16),
+    (166, 26, 29, 127, 100, 160, 55, 240),
+    (250, 251, 252, 253, 254, 255, 255, 231, 255, 195),
+)
+SIXTEEN = _palette(
+    "sixteen",
+    ("", "", "36", "32", "31", "36", "97"),
+    ("93", "96", "92", "95", "91", "97", "33", "32"),
+    ("44", "44", "44", "40", "40", "40", "40", "40", "40", "44"),
+)
+MONOCHROME = _palette("monochrome", [""] * 7, [""] * 8, [""] * 10)

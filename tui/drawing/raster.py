@@ -1,0 +1,111 @@
+"""Turns any floats at all into the few whole-dot segments that plotext can safely draw."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.optim.linalg import Matrix, Vector
+from gdtui.tui.drawing.axes import Axis
+from gdtui.tui.drawing.gate import Dots, draw_segments
+from gdtui.tui.drawing.glyphs import DOT_BITS
+from gdtui.tui.drawing.grid import Bytes
+
+# A tangle of more segments than this is drawn as all its points and a sample of its lines.
+MAX_SEGMENTS = 300
+_FAR = 1e9
+_BITS = np.array(DOT_BITS, np.uint8)
+
+
+class Viewport(NamedTuple):
+    """A canvas of cells, each 2 dots wide and 4 tall, and the ranges that it shows."""
+
+    x: Axis
+    y: Axis
+    columns: int
+    rows: int
+
+    def blank(self) -> Bytes:
+        return np.zeros((self.rows, self.columns), np.uint8)
+
+    @property
+    def corner(self) -> Vector:
+        return np.array([2 * self.columns - 1e-6, 4 * self.rows - 1e-6])
+
+    def dots(self, x: Vector, y: Vector) -> Matrix:
+        """Places in dots from the top left. Far ones are brought nearer along their bearing."""
+        shares = np.empty((len(x), 2))
+        shares[:, 0], shares[:, 1] = self.x.shares(x), 1 - self.y.shares(y)
+        if not np.abs(shares).max(initial=0) < _FAR:
+            shares = np.clip(shares, -1e305, 1e305)
+            shares /= np.maximum(1, np.abs(shares).max(axis=1, keepdims=True) / _FAR)
+        # The margin keeps a value on an axis's very end inside, whatever the rounding.
+        return shares * (self.corner - 2e-4) + 1e-4
+
+    def inside(self, dots: Matrix) -> NDArray[np.bool_]:
+        within = (dots >= 0) & (dots <= self.corner)
+        return within[:, 0] & within[:, 1]
+
+    def cells(self, dots: Matrix) -> tuple[Dots, Dots]:
+        """The rows and columns of those dots that are inside."""
+        whole = dots[self.inside(dots)].astype(np.int64)
+        return whole[:, 1] >> 2, whole[:, 0] >> 1
+
+
+def line_patterns(view: Viewport, dots: Matrix) -> Bytes:
+    """The braille patterns of a line through `dots`. It breaks at NaN, and is clipped at the edges."""
+    canvas, inside = view.blank(), view.inside(dots)
+    whole = np.where(inside[:, None], dots, 0).astype(np.int64)
+    all_inside = bool(inside.all())
+    series = all_inside and len(dots) > 8 and bool((np.diff(whole[:, 0]) >= 0).all())
+    if series:
+        whole = _extremes(whole)
+    segments = np.concatenate([whole[:-1], whole[1:]], axis=1)
+    if not all_inside:
+        crossing = ~(inside[:-1] & inside[1:])
+        segments = np.concatenate(
+            [segments[~crossing], _clipped(view, dots[:-1][crossing], dots[1:][crossing])]
+        )
+        whole = whole[inside]
+    np.bitwise_or.at(canvas, (whole[:, 1] >> 2, whole[:, 0] >> 1), _BITS[whole[:, 1] & 3, whole[:, 0] & 1])
+    if all_inside:  # between neighbouring dots there is nothing more to draw
+        moves = np.abs(segments[:, :2] - segments[:, 2:])
+        segments = segments[(moves[:, 0] > 1) | (moves[:, 1] > 1)]
+    if len(segments) > MAX_SEGMENTS and not series:
+        segments = segments[
+            np.sort(np.unique(segments @ [1 << 48, 1 << 32, 1 << 16, 1], return_index=True)[1])
+        ]
+        segments = segments[:: 1 + (len(segments) - 1) // MAX_SEGMENTS]
+    if len(segments):
+        draw_segments(canvas, segments)
+    return canvas
+
+
+def packed(lit: NDArray[np.bool_]) -> Bytes:
+    """A picture in dots as braille patterns."""
+    blocks = lit.reshape(lit.shape[0] // 4, 4, lit.shape[1] // 2, 2)
+    patterns: Bytes = np.einsum("rdcs,ds->rc", blocks.view(np.uint8), _BITS)
+    return patterns
+
+
+def _extremes(dots: Dots) -> Dots:
+    """The first, lowest, highest and last dot of each column, which draw the same line, spikes and all."""
+    firsts = np.flatnonzero(np.diff(dots[:, 0], prepend=-1))
+    y = dots[:, 1]
+    lasts = np.append(firsts[1:], len(y)) - 1
+    heights = np.column_stack(
+        [y[firsts], np.minimum.reduceat(y, firsts), np.maximum.reduceat(y, firsts), y[lasts]]
+    )
+    return np.column_stack([np.repeat(dots[firsts, 0], 4), heights.ravel()])
+
+
+def _clipped(view: Viewport, starts: Matrix, ends: Matrix) -> Dots:
+    """The parts of segments that lie on the canvas (Liang and Barsky, 1984)."""
+    moves = ends - starts
+    moves[moves == 0] = 1e-30
+    near, far = -starts / moves, (view.corner - starts) / moves
+    enter = np.maximum(0, np.minimum(near, far).max(axis=1, keepdims=True))
+    leave = np.minimum(1, np.maximum(near, far).min(axis=1, keepdims=True))
+    parts = np.concatenate([starts + enter * moves, starts + leave * moves], axis=1)[(enter <= leave)[:, 0]]
+    whole: Dots = np.clip(parts, 0, np.tile(view.corner, 2)).astype(np.int64)
+    return whole

@@ -1,0 +1,112 @@
+"""A line that grows with the cursor. Only its newest piece is drawn anew, so long runs cost no more."""
+
+import math
+from collections.abc import Callable, Hashable
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from gdtui.optim.linalg import Vector
+from gdtui.tui.drawing.grid import Bytes
+from gdtui.tui.drawing.raster import Viewport, line_patterns
+
+T = TypeVar("T")
+# The x and y of the line from one step to another, both included.
+Points = Callable[[int, int], tuple[Vector, Vector]]
+
+_WAYPOINTS = (4096, 256, 16)
+_LONGEST_PART = 1 << 17
+_REMEMBERED = 48
+
+
+class Prefix(Generic[T]):
+    """A summary of steps 0 to k, built from the nearest one that is remembered.
+
+    On a long jump it also keeps waypoints just before k, so that stepping back finds one close by.
+    """
+
+    def __init__(self, part: Callable[[int, int], T], join: Callable[[T, T], T]) -> None:
+        self._part, self._join = part, join
+        self._known: dict[int, T] = {}
+
+    def upto(self, k: int) -> T:
+        known = self._known
+        done = max((j for j in known if j <= k), default=-1)
+        total = known.get(done)
+        stops = {*range(_LONGEST_PART, k, _LONGEST_PART), *(k - k % size for size in _WAYPOINTS), k}
+        for stop in sorted(stop for stop in stops if stop > done):
+            part = self._part(max(0, done), stop)
+            total = known[stop] = part if total is None else self._join(total, part)
+            done = stop
+        if len(known) > _REMEMBERED:  # the most useless is far from k and not round
+            del known[max(known, key=lambda j: abs(k - j) / ((j & -j) or math.inf))]
+        assert total is not None
+        return total
+
+
+class Extent(NamedTuple):
+    """Of the finite values of a line."""
+
+    low: float = math.inf
+    high: float = -math.inf
+    least_positive: float = math.inf
+
+    @staticmethod
+    def of(values: Vector) -> "Extent":
+        finite = values[np.isfinite(values)]
+        if not len(finite):
+            return Extent()
+        return Extent(
+            float(finite.min()), float(finite.max()), float(finite[finite > 0].min(initial=math.inf))
+        )
+
+    def __or__(self, other: "Extent") -> "Extent":
+        return Extent(min(self.low, other.low), max(self.high, other.high), min(self[2], other[2]))
+
+
+class Layer(NamedTuple):
+    patterns: Bytes
+    marked: Bytes  # cells with an iterate that stands clear of the one before
+
+
+class Trace:
+    def __init__(self, points: Points, series: bool) -> None:
+        """A series runs from left to right. Its iterates stand clear only if they do so sideways."""
+        self.points, self._series = points, series
+        self._heights = Prefix(lambda a, b: Extent.of(points(a, b)[1]), Extent.__or__)
+        self._layers: dict[Viewport, Prefix[Layer]] = {}
+
+    def extent(self, k: int) -> Extent:
+        return self._heights.upto(k)
+
+    def layer(self, view: Viewport, k: int) -> Layer:
+        if view not in self._layers:
+            if len(self._layers) > 2:
+                del self._layers[next(iter(self._layers))]
+            self._layers[view] = Prefix(
+                lambda a, b: self._draw(view, a, b), lambda a, b: Layer(a[0] | b[0], a[1] | b[1])
+            )
+        return self._layers[view].upto(k)
+
+    def _draw(self, view: Viewport, first: int, last: int) -> Layer:
+        dots, marked = view.dots(*self.points(first, last)), view.blank()
+        gaps = np.abs(dots[1:] - dots[:-1])
+        clear = gaps[:, 0] >= 3 if self._series else (gaps[:, 0] >= 2) | (gaps[:, 1] >= 4)
+        marked[view.cells(dots[1:][clear])] = 1
+        return Layer(line_patterns(view, dots), marked)
+
+
+class Traces:
+    """A view's traces. Those that a frame does not ask for are let go, with the runs that they hold."""
+
+    def __init__(self) -> None:
+        self._old: dict[Hashable, Trace] = {}
+        self._new: dict[Hashable, Trace] = {}
+
+    def begin_frame(self) -> None:
+        self._old, self._new = self._new, {}
+
+    def get(self, key: Hashable, points: Points, series: bool = True) -> Trace:
+        """`key` must hold all that `points` depends on."""
+        self._new[key] = self._new.get(key) or self._old.get(key) or Trace(points, series)
+        return self._new[key]

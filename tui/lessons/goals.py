@@ -1,0 +1,107 @@
+"""A page's goal: conditions such as `loss < 1e-6 and step <= 400`, joined by `and`."""
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdtui.optim.errors import InputError, unknown
+from gdtui.optim.linalg import Indices
+from gdtui.optim.methods.parameters import NUMBER, Parameter
+from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.survey import surveyed
+from gdtui.optim.verdicts.verdict import VERDICTS
+from gdtui.optim.wording import quoted
+from gdtui.tui.state.session import Session
+
+_SIGNS = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "=": operator.eq,
+}
+_CONDITION = re.compile(r"\s*([\w-]+)\s*(<=|>=|!=|<|>|==?)\s*(\S.*?)\s*")
+_WEIGHT = re.compile(r"w([1-9]\d{0,3})")
+
+_NUMBERS: dict[str, Callable[[Run, Indices], Any]] = {
+    "step": lambda run, steps: steps,
+    "loss": lambda run, steps: run.measured(steps)[0],
+    "gradient": lambda run, steps: run.measured(steps)[1],
+    "norm": lambda run, steps: np.linalg.norm(run.history.w[steps], axis=1),
+    "eta": lambda run, steps: run.history.eta[steps],
+    "passes": lambda run, steps: run.passes(steps),
+}
+_WORDS = {"verdict": list(VERDICTS), "optimizer": list(METHODS)}
+
+
+class Condition(NamedTuple):
+    quantity: str
+    sign: str
+    value: float | str
+
+    @property
+    def weight(self) -> int:
+        """The weight that it is about, from 1; or 0."""
+        found = _WEIGHT.fullmatch(self.quantity)
+        return int(found[1]) if found else 0
+
+
+Goal = tuple[Condition, ...]
+
+
+def read_goal(text: str) -> Goal:
+    return tuple(map(_read_condition, re.split(r"\band\b", text.replace("≤", "<=").replace("≥", ">="))))
+
+
+def _read_condition(text: str) -> Condition:
+    found = _CONDITION.fullmatch(text)
+    if not found:
+        raise InputError(f"{quoted(text.strip())} is not a condition such as loss < 1e-6")
+    quantity, sign, value = found[1], found[2].replace("==", "="), found[3]
+    if quantity in _WORDS:
+        if sign not in ("=", "!="):
+            raise InputError(f"{quantity} is compared with = or !=")
+        if value not in _WORDS[quantity]:
+            raise unknown(quantity, value, _WORDS[quantity])
+        return Condition(quantity, sign, value)
+    if quantity not in _NUMBERS and not _WEIGHT.fullmatch(quantity):
+        raise unknown("quantity", quantity, [*_NUMBERS, "w1", "w2", *_WORDS])
+    return Condition(quantity, sign, Parameter(quantity, "", NUMBER).read(value))
+
+
+def is_met(goal: Goal, session: Session) -> bool:
+    """Whether one run meets every condition at once, at some step up to the cursor."""
+    return any(_meets(goal, run, session) for run in session.runs)
+
+
+@np.errstate(all="ignore")
+def _meets(goal: Goal, run: Run, session: Session) -> bool:
+    k = session.place(run)
+    by_verdict = any(condition.quantity == "verdict" for condition in goal)
+    verdict = session.verdict(run) if by_verdict else None
+    if by_verdict and verdict is None:
+        return False
+    steps = np.array([k]) if by_verdict else surveyed(run, 0, k)
+    for condition in goal:
+        quantity, sign, value = condition
+        if verdict and quantity == "verdict":
+            holds = np.full(len(steps), _SIGNS[sign](verdict.name, value))
+        elif quantity == "optimizer":  # the one that took the step
+            fits = np.array([_SIGNS[sign](leg.stepper.stage.method.name, value) for leg in run.legs])
+            holds = fits[
+                np.maximum(0, np.searchsorted([leg.first for leg in run.legs][: len(fits)], steps) - 1)
+            ]
+        else:
+            seen = (
+                run.history.w[steps, condition.weight - 1]
+                if condition.weight
+                else _NUMBERS[quantity](run, steps)
+            )
+            holds = _SIGNS[sign](seen, value)
+        steps = steps[holds]
+    return bool(len(steps))

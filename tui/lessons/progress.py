@@ -1,0 +1,40 @@
+"""Where a student stands in a lesson."""
+
+from contextlib import suppress
+
+from gdtui.tui.lessons.goals import is_met
+from gdtui.tui.lessons.lesson import Lesson, Page
+from gdtui.tui.state.jobs import Pending
+from gdtui.tui.state.session import Session
+
+
+class Study:
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson, self.index = lesson, 0
+        self.scroll = 0
+        self.met = False
+
+    @property
+    def page(self) -> Page:
+        return self.lesson.pages[self.index]
+
+    def turn_to(self, index: int) -> None:
+        self.index, self.scroll, self.met = index, 0, False
+
+    def is_on_task(self, session: Session) -> bool:
+        """A goal counts on the page's own problem, start and δ, unless its solution changes them."""
+        page, now = self.page, session.scene
+        solved = page.solution or page.scene
+        if now.spec[:2] not in (page.scene.spec[:2], solved.spec[:2]):
+            return False
+        if tuple(session.run.start) == (page.scene.start or tuple(session.problem.start)):
+            now = now._replace(start=page.scene.start)
+        fields = ("start", "tol", "l2", "sum", "no_intercept", "no_standardize")
+        kept = [field for field in fields if getattr(page.scene, field) == getattr(solved, field)]
+        return all(getattr(now, field) == getattr(page.scene, field) for field in kept)
+
+    def notice(self, session: Session) -> None:
+        if self.page.goal and not self.met and self.is_on_task(session):
+            with suppress(Pending):
+                self.met = is_met(self.page.goal, session)
+                self.scroll = 0 if self.met else self.scroll

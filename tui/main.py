@@ -1,0 +1,56 @@
+"""The gdtui command: sets the process up, hands over to a command, and turns errors into one line."""
+
+import importlib
+import os
+import sys
+
+_THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def main() -> int:
+    # Before numpy loads: a class that shares a machine must not start a thread a core each.
+    # Large tables are split over a few threads of gdtui's own.
+    for name in _THREAD_COUNTS:
+        os.environ.setdefault(name, "1")
+    try:
+        status = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        # Python flushes again at exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
+        print(f"gdtui: cannot write the output: {error.strerror}", file=sys.stderr)
+        return 2
+
+
+def _dispatch(words: list[str]) -> int:
+    import numpy as np
+
+    from gdtui.optim.errors import InputError
+    from gdtui.tui.drawing.look import detect_look
+    from gdtui.tui.output.console import Console
+    from gdtui.tui.state.command_line import COMMANDS, read_request
+
+    np.seterr(all="ignore")  # overflow is a verdict, not a warning
+    console = Console(detect_look("--ascii" in words).glyphs)
+    first = next((word for word in words if word != "--ascii"), "")
+    command = first if first in COMMANDS else "app"
+    if command == first:
+        words.remove(first)
+    try:
+        if {"-h", "--help", "--version"} & {*words}:
+            from gdtui.tui.commands.help import show_help
+
+            return show_help(command, "--version" in words, console)
+        request = read_request(command, words)
+        status: int = importlib.import_module(f"gdtui.tui.commands.{command}").main(request, console)
+        return status
+    except InputError as error:
+        console.warn(str(error))
+    except MemoryError:
+        console.warn("there is not enough memory for that; use fewer rows, columns or steps")
+    return 2

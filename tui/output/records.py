@@ -1,0 +1,145 @@
+"""Runs as a table, CSV or JSON. Rows go out in blocks, so a long run needs no second copy in memory."""
+
+import csv
+import json
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TextIO
+
+import numpy as np
+
+from gdtui.optim.linalg import Indices
+from gdtui.optim.methods.stages import plan_text
+from gdtui.optim.problems.logistic import LogisticLoss
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import Progress, unwatched
+from gdtui.optim.runs.run import Run
+from gdtui.optim.verdicts.verdict import Verdict
+from gdtui.optim.wording import brief
+from gdtui.tui.drawing.glyphs import Glyphs, width
+
+_TABLE_WEIGHTS = 6
+_HEADINGS = {"grad_norm": "‖g‖", "eta": "η", "step_norm": "‖s‖"}
+
+
+class Report(NamedTuple):
+    run: Run
+    verdict: Verdict
+    steps: Indices
+    extras: tuple[tuple[str, Any], ...] = ()  # what a sweep adds
+    progress: Progress = unwatched
+
+    def blocks(self) -> Iterator[Indices]:
+        size = max(1, min(4096, int(200_000 / self.run.problem.cost), 100_000 // self.run.problem.dimension))
+        for first in range(0, len(self.steps), size):
+            self.progress(first / len(self.steps))
+            yield self.steps[first : first + size]
+
+    def column(self, name: str, steps: Indices) -> Any:
+        if name in ("loss", "grad_norm"):
+            return self.run.measured(steps)[name == "grad_norm"]
+        if name in ("step", "passes"):
+            return steps if name == "step" else self.run.passes(steps)
+        return getattr(self.run.history, name)[steps]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """The scalar columns, and then w as a list."""
+        names = [*scalar_columns(self.run.problem), "w"]
+        for steps in self.blocks():
+            yield from zip(*(self.column(name, steps).tolist() for name in names), strict=True)
+
+    def coefficients(self) -> dict[str, float]:
+        problem = self.run.problem
+        return (
+            problem.coefficients(self.run.history.w[self.steps[-1]])
+            if isinstance(problem, LogisticLoss)
+            else {}
+        )
+
+
+def scalar_columns(problem: Objective) -> list[str]:
+    return ["step", "loss", "grad_norm", "eta", "step_norm"] + ["passes"] * bool(problem.rows)
+
+
+def every(last: int, stride: int) -> Indices:
+    """Every so many steps, with the first and the last."""
+    return np.append(np.arange(0, last, stride), last)
+
+
+def heading(problem: Objective) -> str:
+    return problem.name if problem.name == problem.description else f"{problem.name}: {problem.description}"
+
+
+def write_json(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
+    about = {"problem": problem.name, "objective": problem.description, "weights": list(problem.weights)}
+    out.write(json.dumps(about | {"notes": list(problem.notes)})[:-1] + ',\n "runs": [')
+    for index, report in enumerate(reports):
+        name, reason = report.verdict
+        fields = {"optimizer": plan_text(report.run.plan), "verdict": name, "reason": glyphs.spell(reason)}
+        out.write("," * bool(index) + "\n  " + json.dumps(fields | dict(report.extras))[:-1])
+        for column in [*scalar_columns(problem), "w"]:
+            out.write(f',\n   "{column}": [')
+            for block, steps in enumerate(report.blocks()):
+                values = report.column(column, steps)
+                if not np.isfinite(values).all():
+                    values = np.where(np.isfinite(values), values, np.array(None))
+                out.write(", " * bool(block) + json.dumps(values.tolist())[1:-1])
+            out.write("]")
+        if found := report.coefficients():
+            finite = {key: value if math.isfinite(value) else None for key, value in found.items()}
+            out.write(f',\n   "coefficients": {json.dumps(finite)}')
+        out.write("}")
+    out.write("]}\n")
+
+
+def write_csv(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
+    def text(cell: str) -> str:
+        # A spreadsheet would run a cell that begins like a formula.
+        cell = glyphs.spell(cell)
+        return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
+
+    writer = csv.writer(out, lineterminator="\n")
+    for index, report in enumerate(reports):
+        if not index:
+            own = ["optimizer", *scalar_columns(problem), "verdict", *(name for name, _ in report.extras)]
+            weights = [f"w_{name}" if name in own else name for name in problem.weights]
+            split = own.index("verdict")
+            writer.writerow(map(text, [*own[:split], *weights, *own[split:]]))
+        optimizer, last = text(plan_text(report.run.plan)), report.steps[-1]
+        extras = [text(value) if isinstance(value, str) else value for _, value in report.extras]
+        for *scalars, w in report.rows():
+            numbers = ["" if math.isnan(value) else value for value in (*scalars, *w)]
+            writer.writerow([optimizer, *numbers, report.verdict.name if scalars[0] == last else "", *extras])
+
+
+def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
+    def say(line: str = "") -> None:
+        out.write(glyphs.spell(line) + "\n")
+
+    say(heading(problem))
+    shown = problem.dimension if problem.dimension <= _TABLE_WEIGHTS else 3
+    names = [_HEADINGS.get(name, name) for name in scalar_columns(problem)] + list(problem.weights[:shown])
+    names = [glyphs.spell(name) for name in names]
+    widths = [7, 12, *(max(9, width(name)) for name in names[2:])]
+    for report in reports:
+        say()
+        say(plan_text(report.run.plan))
+        more = f"  and {problem.dimension - shown:,} more in csv or json" * (shown < problem.dimension)
+        say(
+            " ".join(" " * (size - width(name)) + name for name, size in zip(names, widths, strict=True))
+            + more
+        )
+        for step, loss, *others, w in report.rows():
+            cells = [str(step), brief(loss, 7), *(_cell(value) for value in (*others, *w[:shown]))]
+            out.write(" ".join(map(str.rjust, cells, widths)) + "\n")
+        say(f"{report.verdict.name}: {report.verdict.reason}")
+        if found := report.coefficients():
+            say("coefficients: " + ", ".join(f"{name} = {brief(value, 6)}" for name, value in found.items()))
+
+
+def _cell(value: float) -> str:
+    text = brief(value, 4)
+    return "-" if text == "nan" else text if len(text) < 10 else brief(value, 2)
+
+
+WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}

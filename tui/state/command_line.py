@@ -1,0 +1,124 @@
+"""A scene to and from its command line."""
+
+import argparse
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.wording import quoted
+from gdtui.tui.state.options import OPTIONS, Option, options_of, unknown_option, written
+from gdtui.tui.state.scene import MAX_RUNS, Scene
+
+COMMANDS = ("run", "list", "sweep", "check", "plot", "lesson")
+
+
+class Request(NamedTuple):
+    """A command line, read."""
+
+    subject: str | None  # the one word that is no option: a problem, a file or a lesson
+    given: dict[str, Any]
+
+    def __call__(self, field: str) -> Any:
+        return self.given.get(field, OPTIONS[field].usual)
+
+    @property
+    def scene(self) -> Scene:
+        fields = {field: value for field, value in self.given.items() if field in Scene._fields}
+        if self("raw"):
+            fields |= {"sum": True, "no_intercept": True, "no_standardize": True}
+        if len(self("optimizer")) > MAX_RUNS:
+            raise InputError(f"at most {MAX_RUNS} optimizers can race; gdtui sweep runs more")
+        return Scene(**fields) if self.subject is None else Scene(self.subject, **fields)
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, **settings: Any) -> None:
+        super().__init__(add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS, **settings)
+        for option in options_of(command):
+            flags = dict.fromkeys([option.flag, f"--{option.name}"])
+            if option.metavar:
+                self.add_argument(*flags, action="append", metavar=option.metavar, help=_help(option))
+            else:
+                self.add_argument(*flags, action="append_const", const="yes", help=option.help)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see --help")
+
+
+def _help(option: Option) -> str:
+    choices = f": {', '.join(option.kind.choices)}" if option.kind.choices else ""
+    shown = option.usual and option.usual != float("inf")
+    return option.help + choices + (f" ({written(option.usual)})" if shown else "")
+
+
+def read_request(command: str, words: Sequence[str]) -> Request:
+    valued = {
+        flag for option in options_of(command) if option.metavar for flag in (option.flag, f"--{option.name}")
+    }
+    joined: list[str] = []
+    for word in words:
+        # Joined, a value such as -1.2,1 is not taken for an option.
+        if joined and joined[-1] in valued and not word.startswith("--"):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    found, rest = Parser(command).parse_known_args(joined)
+    rest = [word for word in rest if word != "--"]
+    for word in rest:
+        if word.startswith("--") and word[2:3].isalpha() and "--" not in joined:
+            raise unknown_option(word, command)
+    if len(rest) > 1:
+        raise InputError(
+            f"{quoted(rest[1])} is one word too many; put a formula or an optimizer with spaces in quotes"
+        )
+    given = {}
+    for field, texts in vars(found).items():
+        values = tuple(map(OPTIONS[field].read, texts))
+        given[field] = values if OPTIONS[field].repeats else values[-1]
+    return Request(rest[0] if rest else None, given)
+
+
+def read_line(line: str) -> Scene:
+    """The scene of a line that starts with gdtui. No shell sees it."""
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        raise InputError(f"{str(error).lower()} in {quoted(line)}") from None
+    if words[:1] != ["gdtui"] or words[1:2] in [[command] for command in COMMANDS]:
+        raise InputError(f"{quoted(line)} is not a scene; write one such as: gdtui valley -o gd")
+    return read_request("app", words[1:]).scene
+
+
+def command_line(scene: Scene, seven_bit: bool = False) -> str:
+    """The line that opens this scene again."""
+    problem = scene.problem
+    if problem in COMMANDS:
+        problem = f"./{problem}"
+    # A formula ignores the space, and it keeps the parser from seeing an option.
+    words = ["gdtui", f" {problem}" if problem.startswith(("--", "-o", "-h")) else problem]
+    for field in Scene._fields[1:]:
+        option, value = OPTIONS[field], getattr(scene, field)
+        if value == option.usual and field != "optimizer":
+            continue
+        for text in map(written, value if option.repeats else [value]):
+            words += (
+                [option.flag]
+                if not option.metavar
+                else [f"{option.flag}={text}"]
+                if text[:1] == "-"
+                else [option.flag, text]
+            )
+    return " ".join(_quote(word, seven_bit) for word in words)
+
+
+def _quote(word: str, seven_bit: bool) -> str:
+    if word.isprintable() and (word.isascii() or not seven_bit):
+        return shlex.quote(word)
+    # The shell's $'…' form spells out the bytes that must not reach a terminal as they are.
+    parts = (
+        chr(byte) if 32 <= byte < 127 and byte not in b"\\'" else f"\\{byte:03o}"
+        for byte in os.fsencode(word)
+    )
+    return f"$'{''.join(parts)}'"

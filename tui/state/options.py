@@ -1,0 +1,155 @@
+"""Every option, declared once. The parser, --help, the forms and the shared line are made from this."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from gdtui.optim.data.dataset import MAX_CELLS, MAX_COLUMNS
+from gdtui.optim.errors import InputError, unknown
+from gdtui.optim.formula.parser import constant, split_commas
+from gdtui.optim.methods.parameters import (
+    MAX_STEPS,
+    NOT_NEGATIVE,
+    NUMBER,
+    POSITIVE,
+    TEXT,
+    Kind,
+    Parameter,
+    choice,
+    whole,
+)
+from gdtui.optim.wording import exact
+from gdtui.tui.state.scene import MAX_RUNS, Scene
+
+OVERLAYS = {
+    "gradient": "an arrow along -g",
+    "step": "the next step and its parts",
+    "ellipse": "the quadratic model's contour",
+}
+Y_AXES = ("auto", "linear", "log", "gap", "gradient")
+X_AXES = ("steps", "passes", "time")
+
+
+def _read_point(text: str) -> tuple[float, ...]:
+    """1,-2 or (1, -2) or [1 -2]."""
+    text = text.strip()
+    if text[:1] + text[-1:] in ("()", "[]") and len(split_commas(text)) == 1 and {*text[1:-1]} & {*", "}:
+        text = text[1:-1]
+    parts = split_commas(text)
+    try:
+        values = tuple(map(float, text.split() if len(parts) == 1 else parts))
+    except ValueError:
+        values = tuple(map(constant, parts))
+    if not values or not all(map(math.isfinite, values)):
+        raise ValueError(text)
+    return values
+
+
+def _names(valid: str, accepts: Callable[[tuple[str, ...]], bool]) -> Kind:
+    def read(text: str) -> tuple[str, ...]:
+        if not accepts(names := tuple(name.strip() for name in text.split(","))):
+            raise ValueError(text)
+        return names
+
+    return Kind(valid, read)
+
+
+SWITCH = Kind("no or yes", lambda text: text == "yes", ("no", "yes"))
+_POINT = Kind("numbers with commas between them, such as 1,-2", _read_point)
+_VIEWS = _names("one or two views, such as path,along", lambda names: len(names) <= 2)
+_PAIR = _names("two different weights, by name or number", lambda names: len(names) == len({*names}) == 2)
+_SHOWN = _names(f"some of {', '.join(OVERLAYS)}", lambda names: {*names} <= {*OVERLAYS})
+
+
+class Option(NamedTuple):
+    name: str
+    metavar: str  # empty for a switch
+    kind: Kind
+    help: str
+    commands: str  # those that take it; "app" is gdtui with no command
+    default: Any = None  # for an option that is no part of a scene
+    repeats: bool = False
+
+    @property
+    def field(self) -> str:
+        return self.name.replace("-", "_")
+
+    @property
+    def flag(self) -> str:
+        return "-o" if self.name == "optimizer" else f"--{self.name}"
+
+    @property
+    def usual(self) -> Any:
+        return Scene._field_defaults.get(self.field, self.default)
+
+    def read(self, text: str) -> Any:
+        return Parameter(self.flag, self.help, self.kind).read(text)
+
+
+def written(value: Any) -> str:
+    """A value as the text that its option reads back exactly."""
+    if isinstance(value, tuple):
+        return ",".join(map(written, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return exact(value) if isinstance(value, float) else "" if value is None else str(value)
+
+
+_ALL, _DRAWN = "app run sweep plot", "app plot"
+_DECLARED = [
+    Option(
+        "optimizer", "OPTIMIZER", TEXT, "name or name:key=value; repeat it for a race", _ALL, repeats=True
+    ),
+    Option("start", "W", _POINT, "the first point", _ALL),
+    Option("tol", "DELTA", NOT_NEGATIVE, "stop once ‖s‖ < δ; 0 never stops", _ALL),
+    Option("seed", "N", whole(0, 2**53), "the seed of all randomness", _ALL),
+    Option("at", "N", whole(0, MAX_STEPS), "the step to show", _DRAWN),
+    Option("steps", "N", whole(0, MAX_STEPS), "the most steps that a run or a sweep takes (1000)", _ALL),
+    Option("passes", "N", POSITIVE, "the most passes over the data", "run sweep plot", math.inf),
+    Option("label", "COLUMN", TEXT, "the column to predict (the last)", _ALL),
+    Option("positive", "VALUE", TEXT, "the class that is +1 (the later one)", _ALL),
+    Option("features", "A,B", TEXT, "the columns to predict from (the rest)", _ALL),
+    Option("decimal", "MARK", choice("point", "comma"), "the decimal mark, where 1,234 is unclear", _ALL),
+    Option("rows", "N", whole(2, MAX_CELLS), "the rows of blobs (400)", _ALL),
+    Option("dims", "N", whole(1, MAX_COLUMNS), "the features of blobs (2)", _ALL),
+    Option("l2", "LAMBDA", NOT_NEGATIVE, "add (λ/2)‖w‖², without the intercept", _ALL),
+    Option("sum", "", SWITCH, "sum the rows' losses instead of averaging", _ALL),
+    Option("no-intercept", "", SWITCH, "leave out the intercept", _ALL),
+    Option("no-standardize", "", SWITCH, "keep the features in the file's units", _ALL),
+    Option("raw", "", SWITCH, "the lecture's formula as written: the three above", _ALL, False),
+    Option("select", "N", whole(1, MAX_RUNS), "the run whose step is explained", _DRAWN),
+    Option("view", "A,B", _VIEWS, "what the chart panes show; see gdtui list", _DRAWN),
+    Option("y-axis", "WHAT", choice(*Y_AXES), "the loss chart's y axis; gap is loss - best known", _DRAWN),
+    Option("x-axis", "WHAT", choice(*X_AXES), "the loss chart's x axis", _DRAWN),
+    Option("pair", "A,B", _PAIR, "the two weights to draw, by name or number", _DRAWN),
+    Option("show", "A,B", _SHOWN, "overlays on the path chart", _DRAWN),
+    Option(
+        "vary",
+        "KEY=VALUES",
+        TEXT,
+        "sweep lr=0.1,0.5 or lr=1e-3..2; two make a map",
+        "app plot sweep",
+        repeats=True,
+    ),
+    Option("target", "LOSS", NUMBER, "a sweep counts the steps to this loss (best + 1e-6)", "app plot sweep"),
+    Option("format", "FORMAT", choice("table", "csv", "json"), "how to print", "run sweep", "table"),
+    Option("every", "K", whole(1, MAX_STEPS), "print every Kth step, with the first and last", "run", 1),
+    Option("against", "OPTIMIZER", TEXT, "the built-in optimizer to compare with", "check", ""),
+    Option("out", "FILE", TEXT, "write FILE.svg or FILE.txt instead of printing", "plot", ""),
+    Option("force", "", SWITCH, "replace the file if it exists", "plot", False),
+    Option("ascii", "", SWITCH, "7-bit output only", f"{_ALL} check lesson list", False),
+]
+OPTIONS = {option.field: option for option in _DECLARED}
+
+
+def options_of(command: str) -> list[Option]:
+    return [option for option in _DECLARED if command in option.commands.split()]
+
+
+def unknown_option(flag: str, command: str) -> InputError:
+    flag = flag.partition("=")[0]
+    other = OPTIONS.get(flag[2:].replace("-", "_"))
+    if other and other.name == flag[2:]:
+        takers = [f"gdtui {name}".replace("gdtui app", "the app") for name in other.commands.split()]
+        return InputError(f"{flag} does not apply here; it belongs to {', '.join(takers)}")
+    return unknown("option", flag, [f"--{option.name}" for option in options_of(command)])

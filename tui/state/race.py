@@ -1,0 +1,98 @@
+"""A scene brought to life: its problem and its runs."""
+
+import os
+from typing import NamedTuple
+
+from gdtui.optim.errors import InputError, unknown
+from gdtui.optim.methods.stages import Plan, names_script, parse_plan
+from gdtui.optim.problems.catalog import is_file, load_problem
+from gdtui.optim.problems.logistic import LogisticLoss
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import Progress, unwatched
+from gdtui.optim.runs.run import Run
+from gdtui.tui.state.scene import Scene
+
+
+class Race(NamedTuple):
+    scene: Scene
+    problem: Objective
+    runs: tuple[Run, ...]
+    pair: tuple[int, ...]  # the two weights that are drawn, or the only one
+
+
+class Fork(NamedTuple):
+    """Where a new run leaves an old one."""
+
+    parent: Run
+    step: int
+
+
+def build_race(
+    scene: Scene, before: Race | None = None, fork: Fork | None = None, progress: Progress = unwatched
+) -> Race:
+    """Raises InputError, and changes nothing, if the scene is bad. What `before` computed is used again."""
+    problem = _problem(scene, before, progress)
+    plans: dict[str, Plan] = {}
+    spare: dict[str, Run] = {}
+    if before:
+        spare = dict(zip(before.scene.optimizer, before.runs, strict=True))
+        plans = {text: run.plan for text, run in spare.items()}
+        old = before.scene
+        if (before.problem, old.start, old.tol, old.seed) != (problem, scene.start, scene.tol, scene.seed):
+            spare, fork = {}, None
+    runs = []
+    for text in scene.optimizer:
+        run = spare.pop(text, None)
+        if run is None:
+            run = Run(problem, plans.get(text) or parse_plan(text), scene.start, scene.tol, scene.seed)
+            if fork:
+                run.borrow(*fork)
+        runs.append(run)
+    if scene.select > len(runs):
+        raise InputError(f"--select must be from 1 to {len(runs)}, the number of runs")
+    if scene.x_axis == "passes" and not problem.rows:
+        raise InputError(f"passes count trips over data, and {problem.name} has none; use steps or time")
+    return Race(scene, problem, tuple(runs), _pair(scene, problem))
+
+
+def builds_quickly(scene: Scene, before: Race | None) -> bool:
+    """Whether `build_race` will be done before anyone could notice."""
+    if any(
+        names_script(text) and (not before or text not in before.scene.optimizer) for text in scene.optimizer
+    ):
+        return False
+    if before and _same_table(scene, before.scene):
+        return before.problem.cost < 1000
+    if is_file(scene.problem):
+        path = os.path.expanduser(scene.problem)
+        return not os.path.exists(path) or (os.path.isfile(path) and os.path.getsize(path) < 200_000)
+    return (scene.rows or 400) * (scene.dims or 2) < 200_000 and len(scene.problem) < 300
+
+
+def _same_table(a: Scene, b: Scene) -> bool:
+    return a.spec[:2] == b.spec[:2] and (a.seed == b.seed or a.problem != "blobs")
+
+
+def _problem(scene: Scene, before: Race | None, progress: Progress) -> Objective:
+    if not before or not _same_table(scene, before.scene):
+        return load_problem(scene.spec, scene.seed, progress)
+    if scene.spec == before.scene.spec:
+        return before.problem
+    data = before.problem.data if isinstance(before.problem, LogisticLoss) else None
+    return load_problem(scene.spec, scene.seed, progress, data)
+
+
+def _pair(scene: Scene, problem: Objective) -> tuple[int, ...]:
+    names = list(problem.weights)
+    if not scene.pair:
+        first = int(isinstance(problem, LogisticLoss) and problem.intercept and len(names) > 2)
+        return tuple(range(first, min(first + 2, len(names))))
+    numbers = [str(i + 1) for i in range(len(names))]
+    pair = []
+    for word in scene.pair:
+        if word not in names and word not in numbers:
+            raise unknown("weight", word, names)
+        pair.append(numbers.index(word) if word in numbers else names.index(word))
+    if pair[0] == pair[1]:
+        raise InputError(f"--pair needs two different weights, not {names[pair[0]]} twice")
+    return tuple(pair)

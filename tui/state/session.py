@@ -1,0 +1,201 @@
+"""A race under one cursor, and what is known about it there."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from time import perf_counter
+from typing import TypeVar
+
+from gdtui.optim.methods.method import Method
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import Progress
+from gdtui.optim.runs.explain import Explainer, Explanation
+from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.survey import surveyed
+from gdtui.optim.studies.minima import Minima, known_minima
+from gdtui.optim.verdicts.verdict import Verdict, judge
+from gdtui.tui.state.jobs import QUICK, Jobs, Pending
+from gdtui.tui.state.race import Race
+from gdtui.tui.state.scene import Scene
+
+T = TypeVar("T")
+_SLICE_STEPS, _SLICE_SECONDS = 256, 0.002
+_SECONDS_ON_A_KEY = 0.012
+
+
+class Session:
+    def __init__(self, race: Race, jobs: Jobs) -> None:
+        self.race, self.jobs = race, jobs
+        self.wanted = race.scene.at  # the step asked for
+        self.step = 0  # the step shown, which is as near to that as the runs have come
+        self.limit: int | None = None  # a step at which runs that go on count as cut off
+        self._ready: dict[Run, int] = {}  # how far each run is computed and its losses are surveyed
+        self._explainers: dict[Run, Explainer] = {}
+        self._trip = 0
+
+    @property
+    def scene(self) -> Scene:
+        return self.race.scene._replace(at=self.step)
+
+    @property
+    def problem(self) -> Objective:
+        return self.race.problem
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        return self.race.runs
+
+    @property
+    def selected(self) -> int:
+        return self.race.scene.select - 1
+
+    @property
+    def run(self) -> Run:
+        return self.runs[self.selected]
+
+    def in_drawing_order(self) -> list[tuple[int, Run]]:
+        """The runs with their places, the selected one last so that it lies on top."""
+        return sorted(enumerate(self.runs), key=lambda entry: entry[0] == self.selected)
+
+    def adopt(self, race: Race) -> None:
+        gone = {self.problem, *self.runs} - {race.problem, *race.runs}
+        self.jobs.drop(lambda slot: isinstance(slot, tuple) and slot[-1] in gone)
+        self._ready = {run: last for run, last in self._ready.copy().items() if run in race.runs}
+        self._explainers = {run: each for run, each in self._explainers.items() if run in race.runs}
+        self.race, self.wanted = race, race.scene.at
+        self.catch_up()
+
+    def place(self, run: Run) -> int:
+        """Where a run stands under the cursor. One that has ended stays at its end."""
+        return min(self.step, run.last)
+
+    def switches(self, run: Run) -> list[int]:
+        """The steps so far at which a run changed stage."""
+        return [leg.first for leg in run.legs if 0 < leg.first <= self.step]
+
+    def has_ended(self, run: Run) -> bool:
+        return run.finished and self.step >= run.last
+
+    @property
+    def at_end(self) -> bool:
+        return all(map(self.has_ended, self.runs))
+
+    def go_to(self, step: int) -> None:
+        self.wanted = max(0, step)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Moves the cursor as far towards the wanted step as a key press allows. A job does the rest."""
+        if self._behind() and all(step_cost(run) < QUICK / 8 for run in self.runs):
+            deadline = perf_counter() + _SECONDS_ON_A_KEY
+            while self._behind() and perf_counter() < deadline:
+                self._work_a_slice()
+        while self._behind():
+            try:
+                self.jobs.ask("travel", self._trip, self._travel, math.inf, "running")
+            except Pending:
+                break
+            self._trip += 1
+        # A run is computed one step past the cursor, since the screen explains the next move.
+        going = [self._ready.get(run, 0) - 1 for run in self.runs if not self._is_whole(run)]
+        if not going:
+            self.wanted = min(self.wanted, max(run.last for run in self.runs))
+        self.step = max(0, min([self.wanted, *going]))
+
+    def halt(self) -> None:
+        """Stays at the step shown."""
+        self.wanted = self.step
+        self._trip += 1
+
+    def _is_whole(self, run: Run) -> bool:
+        return run.finished and self._ready.get(run) == run.last
+
+    def _behind(self) -> list[Run]:
+        return [
+            run for run in self.runs if self._ready.get(run, 0) <= self.wanted and not self._is_whole(run)
+        ]
+
+    def _travel(self, progress: Progress) -> None:
+        while self._behind():
+            self._work_a_slice()
+            progress(self.step / max(1, self.wanted))
+
+    def _work_a_slice(self) -> None:
+        run = min(self._behind(), key=lambda run: self._ready.get(run, 0), default=None)
+        if run:
+            done = self._ready.get(run, 0)
+            goal = min(self.wanted + 1, max(run.last, done + _SLICE_STEPS))
+            run.advance(goal, seconds=_SLICE_SECONDS)
+            goal = min(goal, run.last)
+            run.measured(surveyed(run, done, goal))
+            self._ready[run] = goal
+
+    def ask(
+        self,
+        slot: str,
+        about: Run | Objective,
+        key: object,
+        work: Callable[[Progress], T],
+        cost: float,
+        label: str = "",
+    ) -> T:
+        """`Jobs.ask`, for an answer that is forgotten with the run or the problem that it is about."""
+        return self.jobs.ask((slot, about), key, work, cost, label)
+
+    def loss(self, run: Run) -> float:
+        k = self.place(run)
+        if not math.isnan(known := float(run.history.loss[k])):
+            return known
+        return self.ask("loss", run, k, lambda _: run.loss(k), run.problem.cost)
+
+    def explainer(self, run: Run) -> Explainer:
+        return self._explainers.setdefault(run, Explainer(run))
+
+    def explanation(self, run: Run) -> Explanation | None:
+        """The move from the cursor, or a run's last move once it has ended. None if it made none."""
+        k = min(self.step, run.last - 1)
+        if k < 0 and not run.finished:
+            raise Pending("Working…")
+        explain = self.explainer(run)
+        return (
+            None
+            if k < 0
+            else self.ask("explain", run, k, lambda _: explain(k), 3 * step_cost(run, replay=True))
+        )
+
+    def verdict(self, run: Run) -> Verdict | None:
+        """None while the run goes on."""
+        if not self.has_ended(run) and self.step != self.limit:
+            return None
+        k = self.place(run)
+        return self.ask("verdict", run, k, lambda _: judge(run, k), 20 * run.problem.hessian_cost)
+
+    def minima(self) -> Minima:
+        problem = self.problem
+        return self.ask(
+            "minima",
+            problem,
+            (),
+            lambda _: known_minima(problem),
+            30 * problem.hessian_cost,
+            "finding the minimum",
+        )
+
+    def best_loss(self) -> float | None:
+        """None if no minimum is known, or not yet."""
+        with suppress(Pending):
+            return self.minima().loss
+        return None
+
+
+def step_cost(run: Run, replay: bool = False) -> float:
+    """About how many microseconds the run's dearest kind of step takes. A user's file may take any time."""
+    costs = []
+    for stepper in run.steppers:
+        method, problem = stepper.stage.method, run.problem
+        if not isinstance(method, Method):
+            costs.append(problem.cost if replay else math.inf)
+        else:
+            trials = 1 if stepper.search == "none" else 4
+            costs.append(trials * problem.cost + method.dense * problem.hessian_cost)
+    return max(costs)

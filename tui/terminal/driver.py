@@ -1,0 +1,108 @@
+"""Textual's driver, made safe for old terminals and for links that drop."""
+
+import locale
+import os
+import select
+import signal
+import sys
+import threading
+from typing import Any
+
+from textual import events
+from textual._xterm_parser import XTermParser
+from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
+
+from gdtui.tui.drawing.ansi import CLEAR
+from gdtui.tui.drawing.look import reads_utf8
+from gdtui.tui.terminal.incoming import Incoming
+
+# Reports of every mouse move and of focus would flood a slow link. Old terminals print the rest as text.
+_UNWANTED = {"\x1b[?1003h", "\x1b[?1015h", "\x1b[?1004h", "\x1b[?2026$p", "\x1b[?2048$p", "\x1b[<u"}
+_LEAVE_SCREEN = "\x1b[?1049l"
+
+
+class Attached(Message):
+    """The driver has taken over the terminal, at the start or after Ctrl-Z, and the screen is unknown."""
+
+    def __init__(self, driver: "Driver") -> None:
+        super().__init__()
+        self.driver = driver
+
+
+class Background(Message):
+    def __init__(self, light: bool) -> None:
+        super().__init__()
+        self.light = light
+
+
+class _WakingEvent(threading.Event):
+    """An event that select() can wait for, so that an idle app never polls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.readable, self._writable = os.pipe()
+
+    def set(self) -> None:
+        super().set()
+        os.write(self._writable, b".")
+
+
+class Driver(LinuxDriver):
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self._file = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+        self.exit_event = self._stop = _WakingEvent()
+
+    def write(self, data: str) -> None:
+        if data not in _UNWANTED and not data.startswith("\x1b[>"):
+            # A terminal with no second screen would otherwise keep the last frame.
+            super().write(CLEAR + data if data == _LEAVE_SCREEN else data)
+
+    def start_application_mode(self) -> None:
+        if not self._is_reading:  # SIGCONT also follows a SIGSTOP, which the app never saw
+            super().start_application_mode()  # type: ignore[no-untyped-call]
+        if self._is_reading:
+            self.send_message(Attached(self))
+
+    @property
+    def _is_reading(self) -> bool:
+        return self._key_thread is not None and self._key_thread.is_alive()
+
+    def run_input_thread(self) -> None:
+        parser = XTermParser()
+        encoding = (
+            "utf-8"
+            if reads_utf8() or "8859" not in locale.nl_langinfo(locale.CODESET)
+            else locale.nl_langinfo(locale.CODESET)
+        )
+        incoming = Incoming(
+            encoding,
+            lambda text: self.send_message(events.Paste(text)),
+            lambda light: self.send_message(Background(light)),
+        )
+        unsettled = False  # the parser may hold the start of a sequence, which it gives up on by the clock
+        while not self._stop.is_set():
+            ready = select.select(
+                [self.fileno, self._stop.readable], [], [], incoming.patience or (0.11 if unsettled else None)
+            )[0]
+            if self._stop.readable in ready:
+                os.read(self._stop.readable, 64)
+                continue
+            keys = incoming.feed(self._read() if ready else b"")
+            unsettled = bool(ready)
+            if keys == "\x1b":
+                self.send_message(events.Key("escape", keys))
+            else:
+                for message in [*parser.tick(), *(parser.feed(keys) if keys else ())]:
+                    self.process_message(message)
+
+    def _read(self) -> bytes:
+        try:
+            data = os.read(self.fileno, 1 << 16)
+        except OSError:
+            data = b""
+        if not data:
+            # The link is gone, and SIGHUP was ignored. There is no terminal to restore or to write to.
+            os._exit(128 + signal.SIGHUP)
+        return data

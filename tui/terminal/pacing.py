@@ -1,0 +1,62 @@
+"""Decides when the next frame may go, so that frames never queue up in a slow link's buffers.
+
+SSH hides how far behind the terminal is. So every so often a frame ends with a question, the cursor's
+position, and the answer proves that all before it has been shown. A terminal that never answers is
+assumed to take 24 kB a second.
+"""
+
+from collections import deque
+from time import monotonic
+
+QUESTION = "\x1b[6n"
+_WINDOW = 4000  # bytes that may be on their way
+_ASK_EVERY = 1000
+_ASSUMED_RATE = 24_000
+_GIVE_UP = 3.0  # seconds after which an answer counts as lost
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self._questions: deque[tuple[float, int]] = deque(maxlen=64)  # when asked, and the bytes sent by then
+        self._sent = self._shown = self._asked = 0
+        self._answers = False
+        self._drained = 0.0  # when the assumed link will be idle
+        self._began = monotonic()
+
+    def send(self, size: int) -> str:
+        """Counts a frame, and returns what to send after it."""
+        now = monotonic()
+        self._sent += size
+        # A whole new screen is a single event, and must not hold up the keys after it for long.
+        self._drained = max(self._drained, now) + min(size, 2 * _WINDOW) / _ASSUMED_RATE
+        if self._sent - self._asked < _ASK_EVERY:
+            return ""
+        self._asked = self._sent
+        self._questions.append((now, self._sent))
+        return QUESTION
+
+    def answered(self) -> None:
+        self._answers = True
+        if self._questions:
+            self._shown = self._questions.popleft()[1]
+
+    def wait(self) -> float:
+        """Seconds until a frame may go. An answer may cut that short."""
+        now = monotonic()
+        if not self._answers:
+            return max(0.0, self._drained - now - 2 * _WINDOW / _ASSUMED_RATE)
+        if self._sent - self._shown < _WINDOW or not self._questions:
+            return 0.0
+        patience = self._questions[0][0] + _GIVE_UP + (self._sent - self._shown) / 900 - now
+        if patience <= 0:
+            self._answers = False
+            self._questions.clear()
+        return max(0.0, patience)
+
+    @property
+    def owed(self) -> bool:
+        """Whether an answer is on its way, which the shell would get if the app left now."""
+        if not self._questions:
+            return False
+        now = monotonic()
+        return now - self._questions[-1][0] < _GIVE_UP if self._answers else now - self._began < 1.0

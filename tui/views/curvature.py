@@ -1,0 +1,82 @@
+"""The Hessian's eigenvalues at the cursor, and what they mean for η."""
+
+import numpy as np
+
+from gdtui.optim.linalg import MAX_DENSE, RANK_CUTOFF, Vector
+from gdtui.optim.wording import brief
+from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.drawing.tables import Row, draw_table
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.view import NotHere, View
+
+
+class CurvatureView(View):
+    name, title, order = "curvature", "Curvature", 3
+    about = "eigenvalues, condition number and the stable range of η"
+
+    def draw(self, pane: Grid, session: Session) -> None:
+        run, problem = session.run, session.problem
+        if problem.dimension > MAX_DENSE:
+            raise NotHere(f"The Hessian is built for at most {MAX_DENSE:,} weights.")
+        k = session.place(run)
+
+        def spectrum(_: object) -> Vector:
+            H = problem.hessian(run.history.w[k].copy())
+            if not np.isfinite(H).all():
+                raise NotHere("The Hessian is not finite here. Step back with p.")
+            return np.linalg.eigvalsh(H)[::-1]
+
+        values = session.ask("spectrum", run, k, spectrum, problem.hessian_cost)
+        stepper, eta = run.leg_from(k).stepper, float(run.history.eta[min(k + 1, run.last)])
+        descends = stepper.stage.method.name in ("gd", "sgd") and eta > 0
+        inside = pane.framed("Curvature at w")
+        row = 0
+        for text, ink in _remarks(values, eta if descends else None):
+            row = inside.paragraph(row, text, ink)
+        row += inside.height - row > 4
+
+        room = max(2, inside.height - row - 1)
+        shown = list(range(len(values)))
+        if len(values) > room:
+            shown = shown[: (room + 1) // 2] + shown[len(values) - room // 2 :]
+        rows = [Row(["", "value", *["1 - ηλ"] * descends], Ink.DIM)]
+        rows += [
+            Row([f"λ{i + 1}", brief(values[i]), *[brief(1 - eta * values[i])] * descends]) for i in shown
+        ]
+        draw_table(inside, row, rows, least=8)
+        left = 8 + 10 * (1 + descends) + 3 * (pane.glyphs.encoding != "utf-8") * 2
+        sizes = np.log10(np.abs(values) / (np.abs(values).max() or 1.0))
+        decades = min(16, max(3, -np.floor(sizes[np.isfinite(sizes)].min(initial=0)) + 1))
+        inside.write(left, row, "|λ|, log scale" if inside.width - left > 18 else "", Ink.DIM)
+        for line, i in enumerate(shown, row + 1):
+            length = int(np.ceil(max(0, 1 + sizes[i] / decades) * (inside.width - left)))
+            inside.write(left, line, "■" * length, Ink.KEY if values[i] > 0 else Ink.BAD)
+        if descends:
+            line = row + len(rows) + 1
+            note = "Each step multiplies the error along an eigenvector by its 1 - ηλ."
+            if line + len(inside.wrap(note)) <= inside.height:
+                inside.paragraph(line, note, Ink.DIM)
+
+
+def _remarks(values: Vector, eta: float | None) -> list[tuple[str, int]]:
+    top, bottom = values[0], values[-1]
+    zero = RANK_CUTOFF * max(abs(top), abs(bottom))
+    if bottom > zero:
+        shape = f"A bowl, with condition number {brief(top / bottom)}."
+    elif bottom < -zero:
+        shape = "A saddle shape: some λ < 0." if top > zero else "A dome: no λ is above 0."
+    else:
+        shape = "Flat along some direction: the condition number is infinite."
+    if top <= zero:
+        return [(shape, Ink.TEXT)]
+    remarks = [(shape, Ink.TEXT), (f"gd is stable for η < 2/λmax = {brief(2 / top)}.", Ink.TEXT)]
+    if eta is not None:
+        stable = eta * top < 2
+        remarks.append(
+            (
+                f"η = {brief(eta)} is {'inside' if stable else 'outside'} that range.",
+                Ink.GOOD if stable else Ink.BAD,
+            )
+        )
+    return list(remarks)

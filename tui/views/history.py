@@ -1,0 +1,44 @@
+"""The selected run as a table of iterations."""
+
+import math
+
+import numpy as np
+
+from gdtui.optim.runs.survey import is_sparse
+from gdtui.tui.drawing.grid import Box, Grid
+from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.drawing.tables import Row, draw_table, figure
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.labels import run_labels
+from gdtui.tui.views.view import Pick, View
+
+
+class HistoryView(View):
+    name, title, about, order = "history", "History", "a table of iterations; up and down move through it", 9
+    _rows, _first = Box(0, 0, 0, 0), 0
+
+    def draw(self, pane: Grid, session: Session) -> None:
+        run, weights = session.run, session.race.pair
+        inside = pane.framed(f"History of {run_labels(run)[-1]}")
+        room, k, history = max(1, inside.height - 1), session.place(run), run.history
+        # It scrolls by half a page, so that most steps move only the highlight.
+        stride = max(1, room // 2)
+        self._first = max(0, k - k % stride + stride - room)
+        steps = np.arange(self._first, min(self._first + room, run.last + 1))
+        if not is_sparse(run):
+            run.measured(steps)
+        columns = [history.loss[steps], *(history.w[steps, i] for i in weights)]
+        columns += [history.grad_norm[steps], history.step_norm[steps], history.eta[steps]]
+        rows = [
+            Row(["t", "loss", *(session.problem.weights[i][:8] for i in weights), "‖g‖", "‖s‖", "η"], Ink.DIM)
+        ]
+        for step, values in zip(steps.tolist(), np.column_stack(columns).tolist(), strict=True):
+            cells = ["-" if math.isnan(value) else figure(value, 8) for value in values]
+            rows.append(
+                Row([str(step), *cells], Ink.CHOSEN if step == k else Ink.TEXT if step < k else Ink.DIM)
+            )
+        draw_table(inside, 0, rows, least=8)
+        self._rows = inside.part(0, 1, inside.width, len(steps)).box
+
+    def click(self, column: int, row: int, session: Session) -> Pick | None:
+        return Pick(step=self._first + row - self._rows.y) if self._rows.holds(column, row) else None

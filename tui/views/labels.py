@@ -1,0 +1,38 @@
+"""Short names for runs and verdicts."""
+
+import math
+
+from gdtui.optim.methods.method import Method
+from gdtui.optim.methods.stepper import Stepper
+from gdtui.optim.runs.run import Run
+from gdtui.optim.wording import brief
+from gdtui.tui.drawing.palettes import Ink
+
+
+def method_name(stepper: Stepper) -> str:
+    return stepper.stage.method.name.rpartition("/")[2]
+
+
+def stage_label(stepper: Stepper, full: bool) -> str:
+    """The method with its η, given or not, and if `full` its other settings."""
+    stage = stepper.stage
+    chosen = isinstance(stage.method, Method) and stage.method.rate is not None and stepper.search == "none"
+    shows_rate = not math.isnan(stepper.lr) and (chosen or stepper.lr != 1)
+    others = [f"{name}={text}" for name, text in stage.given if name not in ("lr", "eta", "steps")]
+    return " ".join([method_name(stepper), *[f"η={brief(stepper.lr)}"] * shows_rate, *others * full])
+
+
+def run_labels(run: Run) -> list[str]:
+    """Ways to name a run, from the longest to the shortest."""
+    stages, last = run.steppers, run.steppers[-1]
+    labels = [" → ".join(stage_label(stage, full) for stage in stages) for full in (True, False)]
+    if len(stages) > 1:
+        labels += [f"{method_name(stages[0])}→{method_name(last)}"] * (
+            method_name(stages[0]) != method_name(last)
+        )
+        labels += [f"→{stage_label(last, False)}"]
+    return [*labels, "→" * (len(stages) > 1) + method_name(last)]
+
+
+def verdict_ink(name: str) -> int:
+    return Ink.GOOD if name == "converged" else Ink.TEXT if name in ("max-steps", "separable") else Ink.BAD

@@ -1,0 +1,86 @@
+"""The loss of each run against steps, passes over the data or time."""
+
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from gdtui.optim.linalg import Indices, Vector
+from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.survey import surveyed
+from gdtui.tui.drawing.axes import counting, linear, logarithmic
+from gdtui.tui.drawing.chart import Chart, fixed
+from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.trace import Extent
+from gdtui.tui.state.jobs import Pending
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.view import Pick, View
+
+_TITLES = {"gap": "Loss above the best", "gradient": "Gradient norm"}
+_UNITS = {"steps": "steps", "passes": "passes", "time": "ms"}
+
+
+class LossView(View):
+    name, title, about, order = "loss", "Loss", "the loss or the gradient's norm, step by step", 1
+    _chart: Chart | None = None
+
+    def draw(self, pane: Grid, session: Session) -> None:
+        self.draw_against(session.scene.x_axis, pane, session)
+
+    def draw_against(self, across: str, pane: Grid, session: Session) -> None:
+        mode, best, remark = session.scene.y_axis, session.best_loss(), ""
+        if mode == "gap" and best is None:
+            mode, remark = "linear", "no best loss is known"
+        floor = best if mode == "gap" and best else 0.0
+
+        def at(run: Run, steps: Indices) -> tuple[Vector, Vector]:
+            return _progress(run, steps, across), run.measured(steps)[mode == "gradient"] - floor
+
+        def between(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
+            return at(run, surveyed(run, first, last))
+
+        key, runs = (mode == "gradient", floor, across), session.in_drawing_order()
+        traces = [self.traces.get((run, key), partial(between, run)) for _, run in runs]
+        extent = reduce(
+            Extent.__or__,
+            (trace.extent(session.place(run)) for trace, (_, run) in zip(traces, runs, strict=True)),
+        )
+        if mode == "auto":
+            # A loss that heads for 0 is best seen in powers of ten, and so is one that explodes.
+            to_zero = best is not None and abs(best) < 1e-12 and not session.problem.rows
+            log = extent.low >= 0 and extent.high > 0 and (to_zero or extent.high > 1e3 * session.run.loss(0))
+        else:
+            log = mode != "linear"
+        if log:
+            y = logarithmic(min(extent.least_positive, extent.high / 30), extent.high)
+            remark = "≤ 0 is drawn at the bottom" if extent.low <= 0 else remark
+        else:
+            y = linear(min(extent.low, extent.low if best is None else best), extent.high)
+        furthest = max(float(_progress(run, session.place(run), across)) for _, run in runs)
+        x = counting(furthest) if across == "steps" else counting(furthest, 1, whole=False)
+        self._chart = chart = Chart(pane, _TITLES.get(mode, "Loss") + " (log)" * log, fixed(x, y), gutter=5)
+        unit = _UNITS[across]
+        chart.subtitle(f"{remark}; {unit}" * bool(remark), f"against {unit}", unit)
+        for trace, (index, run) in zip(traces, runs, strict=True):
+            chart.trace(trace, session.place(run), index, tagged=len(runs) > 1)
+        for index, run in runs:
+            try:
+                session.loss(run)  # on large data, this has it worked out in the background
+            except Pending:
+                continue
+            for step in session.switches(run):
+                (x_,), (y_,) = at(run, np.array([step]))
+                chart.switch(x_, y_, index)
+            (x_,), (y_,) = at(run, np.array([session.place(run)]))
+            if not chart.head(x_, y_, index):  # overflowed or undefined
+                chart.head(x_, y.limit(top=not y_ < 0), index)
+
+    def click(self, column: int, row: int, session: Session) -> Pick | None:
+        value = self._chart.value_at(column, row) if self._chart and self._chart.view.x.whole else None
+        return None if value is None else Pick(step=round(value[0]))
+
+
+def _progress(run: Run, steps: Any, across: str) -> Any:
+    if across == "time":
+        return run.history.seconds[steps] * np.float64(1e3)
+    return run.passes(steps) if across == "passes" else steps

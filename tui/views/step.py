@@ -1,0 +1,131 @@
+"""The arithmetic of one step, with its real numbers."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdtui.optim.linalg import norm
+from gdtui.optim.runs.explain import Explanation, Line
+from gdtui.optim.wording import brief, counted, listed
+from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.drawing.tables import figure
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.labels import method_name, verdict_ink
+from gdtui.tui.views.view import View
+
+_CELL = 10
+
+
+class StepView(View):
+    name, title, about, order = "step", "Step", "the next step's arithmetic", 11
+
+    def draw(self, pane: Grid, session: Session) -> None:
+        run = session.run
+        verdict = session.verdict(run)
+        if verdict:
+            k = session.place(run)
+            inside = pane.framed(
+                f"{method_name(run.leg_from(max(0, k - 1)).stepper)}: {verdict.name} at step {k}"
+            )
+            row = inside.paragraph(0, verdict.reason, verdict_ink(verdict.name))
+            below = inside.part(0, row + (inside.height - row > 2), inside.width, inside.height)
+            _draw_lines(
+                below.part(0, 0, below.width, 1),
+                below.part(0, 1, below.width, 1),
+                [Line("w", "", run.history.w[k])],
+                session,
+            )
+            return
+        move = session.explanation(run)
+        assert move
+        title = f"{method_name(move.stepper)}: next move"
+        inside = pane.framed(title)
+        lines = arithmetic(move)
+        remarks = [part for remark in summary(move, run.tol, inside) for part in inside.wrap(remark)]
+        vectors = sum(np.ndim(line.value) > 0 for line in lines)
+        remarks = remarks[: max(2, inside.height - vectors)]
+        table = inside.part(0, 0, inside.width, inside.height - len(remarks))
+        # The names of the weights sit in the top edge, which saves a row.
+        edge = pane.part(2, 0, inside.width, 1)
+        used = _draw_lines(edge, table, lines, session, pane.measure(title) + 1)
+        for row, remark in enumerate(remarks, min(used + 1, table.height)):
+            inside.write(0, row, remark)
+
+
+def arithmetic(move: Explanation) -> list[Line]:
+    return [Line("w", "", move.w), Line("g", "∇ℓ", move.g), *move.lines]
+
+
+def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
+    """The step's scalars, the most important first."""
+    stepper, size = move.stepper, norm(move.s)
+    rate = "" if math.isnan(move.eta) else f"η = {brief(move.eta)}"
+    if stepper.search != "none":
+        rate += f" ({counted(len(move.trials), 'trial')})"
+    elif stepper.values.get("schedule"):
+        rate += f" at t = {move.t}"
+    test = f"‖s‖ = {brief(size)} " + (
+        f"{'<' if size < tol else '≥'} δ = {brief(tol)}" if tol else "(δ is off)"
+    )
+    promised, achieved = brief(move.promised), brief(move.loss - move.next_loss)
+    remarks = [f"{rate}, {test}".lstrip(", "), f"drop: promised {promised}, achieved {achieved}"]
+    if move.rows is not None:
+        rows = [str(row + 1) for row in np.sort(move.rows)[: max(1, (grid.width - 20) // 6)]]
+        more = f" and {len(move.rows) - len(rows):,} more" * (len(move.rows) > len(rows))
+        remarks.append(f"batch: row{'s' * (len(move.rows) > 1)} {listed(rows, len(rows))}{more}")
+    if move.hessian is not None and len(move.s) <= 100 and np.isfinite(move.hessian).all():
+        values = np.linalg.eigvalsh(move.hessian)
+        remarks += ["H is not positive: the model has no minimum"] * bool(
+            values[0] < -1e-12 * abs(values[-1])
+        )
+    return remarks
+
+
+def label(line: Line) -> str:
+    return f"{line.name} = {line.formula}" if line.formula else line.name
+
+
+def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session, taken: int = 0) -> int:
+    """Quantities down, weights across. Returns the rows used. The edge's first `taken` columns are in use."""
+    names, dimension = session.problem.weights, session.problem.dimension
+    per_weight = [line for line in lines if np.shape(line.value) in ((dimension,), (dimension, dimension))]
+    left = max(taken, *(grid.measure(label(line)) for line in per_weight))
+    left = max(4, min(left, grid.width - _CELL * min(2, dimension)))
+    fits = max(1, (grid.width - left) // _CELL)
+    pair = session.race.pair
+    columns = sorted(list(dict.fromkeys([*pair, *range(min(dimension, fits + 2))]))[:fits])
+    cell = max(
+        _CELL,
+        min((grid.width - left) // len(columns), 2 + max(12, *(grid.measure(names[i]) for i in columns))),
+    )
+    for place, i in enumerate(columns, 1):
+        text = grid.glyphs.spell(names[i])
+        text = text if grid.measure(text) < cell - 1 else f"{text[: cell - 6]}~{text[-3:]}"
+        edge.write_right(left + place * cell + 1, 0, f" {text} ", Ink.DIM)
+
+    hidden = dimension - len(columns)
+    matrices = sum(np.ndim(line.value) == 2 for line in per_weight)
+    spare, row = grid.height - len(lines), 0
+    depth = 1 + max(0, spare - bool(hidden)) // max(1, matrices)
+    for line in lines[max(0, -spare) :]:
+        ink = Ink.BOLD if line.name == "s" else Ink.TEXT
+        if not any(line is each for each in per_weight):
+            row += 1
+            grid.write(0, row - 1, f"{label(line)} = {scalar_text(line.value)}")
+            continue
+        grid.write(0, row, label(line) if grid.measure(label(line)) <= left + 1 else line.name, ink, left + 1)
+        for values in [line.value] if np.ndim(line.value) == 1 else line.value[columns[:depth]]:
+            text = "".join(figure(value, cell - 2).rjust(cell) for value in values[columns].tolist())
+            grid.write(left + 1, row, text[1:], ink)
+            row += 1
+    if hidden and row < grid.height:
+        grid.write_right(left + len(columns) * cell, row, f"d shows all {dimension:,} weights", Ink.DIM)
+    return row
+
+
+def scalar_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return listed([brief(number, 4) for number in np.ravel(np.asarray(value))], 6)

@@ -15,7 +15,7 @@ class Batches:
         self._length = size if replace else rows
         self._steps_a_line = -(-self._length // size)
         self._lines = max(1, _DRAW // self._length)
-        self._latest: tuple[int, Indices] = (-1, np.empty(0, np.intp))
+        self._latest = (0, self._draw(0))
 
     def at(self, t: int) -> Indices:
         passes, place = divmod(t - 1, self._steps_a_line)

@@ -151,7 +151,7 @@ GROUPS = {
         Binding("h j k l", "pan", lambda desk, i: path_view(desk).pan(*DIRECTIONS["hjkl"[i]], desk.session)),
         Binding("0", "fit the paths", lambda desk, _: path_view(desk).fit(desk.session)),
         Binding("d", "every number of this step", _plain(pages.details)),
-        Binding("i", "about the problem, its formulas", _plain(pages.info)),
+        Binding("i", "about the problem", _plain(pages.info)),
         Binding("b", "switch glyphs", _switch_glyphs),
     ],
     "Learn and share": [
@@ -186,6 +186,8 @@ def footer(desk: Desk) -> list[tuple[str, str]]:
             ("e", "edit"),
             ("v", "view"),
         ]
+        if "sweep" in desk.scene.view:
+            entries += [("enter", "pick a value"), ("c", "set the sweep")]
         entries += [changes[3], changes[4], changes[1], changes[5]] if desk.study else changes
         entries += [("G", "end"), ("r", "restart")]
     return [*entries, ("?", "help"), ("q", "quit")]

@@ -37,7 +37,7 @@ class Dialog(ABC):
         return None
 
     def draw(self, area: Grid) -> None:
-        columns = min(self.columns, area.width)
+        columns = area.width if area.width < self.columns + 8 else self.columns
         ruler = Grid.blank(columns - 4, 1, area.glyphs)
         errors = ruler.wrap(self.error)[:5] if self.error else ()
         rows = min(area.height, self.height(ruler) + len(errors) + 2)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from gdtui.optim.linalg import Vector
 from gdtui.tui.drawing import gate
 from gdtui.tui.drawing.axes import Axis, Ticks, ticks
 from gdtui.tui.drawing.glyphs import Glyphs, stroke
@@ -64,6 +66,12 @@ class Chart:
         cells = self.view.cells(self.view.dots(np.array(x, float, ndmin=1), np.array(y, float, ndmin=1)))
         self.canvas.chars[cells], self.canvas.inks[cells] = ord(glyph), ink
         return bool(len(cells[0]))
+
+    def scatter(self, x: Vector, y: Vector, codes: NDArray[Any], inks: NDArray[Any]) -> None:
+        """`marks`, with a character and an ink for each point."""
+        dots = self.view.dots(x, y)
+        cells, inside = self.view.cells(dots), self.view.inside(dots)
+        self.canvas.chars[cells], self.canvas.inks[cells] = codes[inside], inks[inside]
 
     def label(self, x: float, y: float, text: str, ink: int, leftwards: bool = False) -> None:
         """Writes beside a point, on the other side if there is no room."""

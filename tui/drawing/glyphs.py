@@ -71,7 +71,7 @@ class Glyphs(NamedTuple):
     markers: str  # one for each run
     minimum: str
     dot: str
-    contour: str  # empty where contours are drawn in dots as fine as a line's
+    terrain: str  # what fills each band of a landscape, from the lowest; empty where contours can be fine
     strokes: str  # what stands for a pattern of dots: high, middle, low, upright, rising, falling, full
 
     def spell(self, text: str) -> str:
@@ -80,8 +80,8 @@ class Glyphs(NamedTuple):
 
 
 BRAILLE = Glyphs("braille", "utf-8", "•×+▪▴◆▾#", "★", "·", "", "")
-CONSOLE = Glyphs("console", "cp437", "ox+■#%=@", "*", "·", "·", "'-.|/\\:")
-ASCII = Glyphs("ascii", "ascii", "ox+&#%=@", "*", ".", ".", "'-_|/\\:")
+CONSOLE = Glyphs("console", "cp437", "ox+■#%=@", "*", "·", "···     ", "'-_|/\\█")
+ASCII = Glyphs("ascii", "ascii", "ox+&#%=@", "*", ".", "::..    ", "'-_|/\\H")
 GLYPH_SETS = (BRAILLE, CONSOLE, ASCII)
 
 

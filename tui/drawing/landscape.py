@@ -1,8 +1,10 @@
 """The loss over a plane, as shaded bands with a contour between each two."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.progress import Progress
@@ -52,20 +54,27 @@ def shaded(values: Matrix, glyphs: Glyphs) -> Grid:
     grid, defined = Grid.blank(columns, rows, glyphs), ~np.isnan(values)
     ordered = np.sort(values[defined])
     levels = ordered[(np.array(_LEVELS) * len(ordered)).astype(int)] if len(ordered) else np.zeros(1)
-    bands, known = np.searchsorted(levels, values), defined
-    centres = (slice(2, None, 4), slice(1, None, 2))
+    bands, centres = np.searchsorted(levels, values), (slice(2, None, 4), slice(1, None, 2))
     grid.papers[:] = np.where(defined[centres], Paper.BAND + bands[centres], Paper.PLAIN)
-    if glyphs.contour:
-        # A whole cell for each bit of contour is coarse, so every other one is left out.
-        bands, known = (bands[centres] + 1) // 2, defined[centres]
-    edges = np.zeros(bands.shape, bool)
-    edges[1:] |= (bands[1:] != bands[:-1]) & known[1:] & known[:-1]
-    edges[:, 1:] |= (bands[:, 1:] != bands[:, :-1]) & known[:, 1:] & known[:, :-1]
-    if glyphs.contour:
-        grid.chars[edges] = ord(glyphs.contour)
+    if glyphs.terrain:
+        # A whole cell is too coarse for many contours, so the low ground is filled in instead.
+        cells = np.array([ord(glyph) for glyph in glyphs.terrain], np.uint32)[bands[centres]]
+        rim = np.logical_or(*_edges(bands[centres] > 5, defined[centres]))
+        grid.chars[:] = np.where(rim, ord(glyphs.dot), cells)
     else:
-        patterns = packed(edges).astype(np.uint32)
+        level, upright = _edges(bands if rows >= 14 else (bands + 1) // 2, defined)
+        # Dotted, so that a path, which is solid, stands out even with no colour.
+        level[:, 1::2] = upright[1::2] = False
+        patterns = packed(level | upright).astype(np.uint32)
         grid.chars[:] = np.where(patterns, 0x2800 + patterns, 32)
     grid.inks[:] = Ink.CONTOUR
     grid.chars[~defined[centres]], grid.inks[~defined[centres]] = ord(glyphs.spell("░")), Ink.FRAME
     return grid
+
+
+def _edges(bands: NDArray[Any], defined: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Where a place differs from the one above it, and where from the one to its left."""
+    level, upright = np.zeros(bands.shape, bool), np.zeros(bands.shape, bool)
+    level[1:] = (bands[1:] != bands[:-1]) & defined[1:] & defined[:-1]
+    upright[:, 1:] = (bands[:, 1:] != bands[:, :-1]) & defined[:, 1:] & defined[:, :-1]
+    return level, upright

@@ -41,6 +41,7 @@ class AlongView(View):
         low, high, _ = Extent.of(
             np.concatenate([each[near] for each in curves[1:]] + [[move.loss, move.next_loss]])
         )
+        low = min(low, Extent.of(curves.loss).low)
         y = linear(low, high + (high - low) / 3)
         title = self.title if move.step == session.step else "Along the last step"
         chart = Chart(pane.part(0, 0, pane.width, pane.height - 1), title, fixed(x, y), gutter=5)

@@ -17,7 +17,6 @@ from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import NotHere, View
 
 _MOST_POINTS = 600
-_CLASSES = ((-1, "o", Ink.RUN + 1), (1, "+", Ink.RUN))
 
 
 class DataView(View):
@@ -51,10 +50,18 @@ class DataView(View):
                 f"{data.features[j]} against {data.features[across]}",
                 fixed(x, _padded(data.X[rows, j])),
             )
-            means = session.ask("means", problem, (), lambda _: data.moments()[0], problem.cost)
-            rest = np.delete(slopes, [across, j]) @ np.delete(means, [across, j])
-            _draw_boundary(chart, constant + float(rest), slopes[across], slopes[j])
-            chart.subtitle(*["other features at their means", "others at means"] * (len(slopes) > 2))
+            if len(slopes) > 2:
+                # The other features go along with these two, as they do in the rows.
+                seen = data.X[np.ix_(rows, np.array([across, j]))]
+                centre, scores = seen.mean(axis=0), constant + data.X[rows] @ slopes
+                spread = np.where(np.ptp(seen, axis=0), np.ptp(seen, axis=0), 1)
+                a, b = (
+                    np.linalg.lstsq((seen - centre) / spread, scores - scores.mean(), rcond=None)[0] / spread
+                )
+                _draw_boundary(chart, scores.mean() - a * centre[0] - b * centre[1], a, b)
+                chart.subtitle("the boundary as seen from these two", "projected")
+            else:
+                _draw_boundary(chart, constant, slopes[across], slopes[j])
             _draw_rows(chart, lambda some: (data.X[some, across], data.X[some, j]), data.y, rows, batch)
         else:
             chart = Chart(
@@ -118,9 +125,9 @@ def _draw_rows(
     rows: Indices,
     batch: Indices,
 ) -> None:
-    for chosen, lift in ((rows, 0), (batch, Ink.HEAD - Ink.RUN)):
-        for label, glyph, ink in _CLASSES:
-            chart.marks(*places(chosen[labels[chosen] == label]), glyph, ink + lift)
+    for chosen, first_ink in ((rows, Ink.RUN), (batch, Ink.HEAD)):
+        positive = labels[chosen] > 0
+        chart.scatter(*places(chosen), np.where(positive, ord("+"), ord("o")), first_ink + ~positive)
 
 
 def _captions(problem: LogisticLoss, w: Vector, session: Session, pane: Grid) -> tuple[list[str], Indices]:

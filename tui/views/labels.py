@@ -31,6 +31,7 @@ def run_labels(run: Run) -> list[str]:
             method_name(stages[0]) != method_name(last)
         )
         labels += [f"→{stage_label(last, False)}"]
+    labels += [labels[-1].replace("η=", "")]
     return [*labels, "→" * (len(stages) > 1) + method_name(last)]
 
 

@@ -62,7 +62,12 @@ class PathView(View):
         points = plane.project(np.array([start, *minima]))
         if isinstance(problem, LogisticLoss):
             reach = problem.scale(start).reach
-            return Window.around(points, 1.7, reach / 2 if minima else 5 * reach)
+            if minima:
+                return Window.around(points, 1.7, reach / 2)
+            # With no minimum the weights grow for ever, and the window follows in jumps.
+            ends = plane.project(np.array([run.history.w[session.place(run)] for run in session.runs]))
+            furthest = np.abs(ends - points[0]).max(initial=4 * reach, where=np.abs(ends) < 1e6)
+            return Window.around(points, 1, round_up(1.1 * furthest))
         if minima and np.ptp(points, axis=0).any():
             return Window.around(
                 points, 2.5 if len(minima) == 1 else 1.5, float(np.ptp(points, axis=0).max()) / 2
@@ -106,7 +111,7 @@ class PathView(View):
         for index, run in session.in_drawing_order():
             x, y = place(run, session.place(run))
             if not chart.head(x, y, index):
-                remarks.append(f"{index + 1} is off the chart, at {point([x, y][: len(plane.axes)])}")
+                remarks.append(f"{index + 1} is off view at {point([x, y][: len(plane.axes)])}")
         chart.subtitle(*plane.notes)
         for row, remark in enumerate([*filter(None, remarks)][::-1][: 1 + chart.view.rows // 6], 1):
             chart.canvas.write(0, chart.view.rows - row, f"{remark} ", Ink.MARK)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class StepView(View):
             row = inside.paragraph(0, verdict.reason, verdict_ink(verdict.name))
             below = inside.part(0, row + (inside.height - row > 2), inside.width, inside.height)
             _draw_lines(
-                below.part(0, 0, below.width, 1),
+                pane.part(2, below.box.y - pane.box.y, below.width + 1, min(1, below.height)),
                 below.part(0, 1, below.width, 1),
                 [Line("w", "", run.history.w[k])],
                 session,
@@ -43,12 +44,12 @@ class StepView(View):
         title = f"{method_name(move.stepper)}: next move"
         inside = pane.framed(title)
         lines = arithmetic(move)
-        remarks = [part for remark in summary(move, run.tol, inside) for part in inside.wrap(remark)]
+        remarks = summary(move, run.tol, inside)
         vectors = sum(np.ndim(line.value) > 0 for line in lines)
         remarks = remarks[: max(2, inside.height - vectors)]
         table = inside.part(0, 0, inside.width, inside.height - len(remarks))
         # The names of the weights sit in the top edge, which saves a row.
-        edge = pane.part(2, 0, inside.width, 1)
+        edge = pane.part(2, 0, inside.width + 1, 1)
         used = _draw_lines(edge, table, lines, session, pane.measure(title) + 1)
         for row, remark in enumerate(remarks, min(used + 1, table.height)):
             inside.write(0, row, remark)
@@ -60,27 +61,35 @@ def arithmetic(move: Explanation) -> list[Line]:
 
 def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
     """The step's scalars, the most important first."""
-    stepper, size = move.stepper, norm(move.s)
-    rate = "" if math.isnan(move.eta) else f"η = {brief(move.eta)}"
-    if stepper.search != "none":
-        rate += f" ({counted(len(move.trials), 'trial')})"
-    elif stepper.values.get("schedule"):
-        rate += f" at t = {move.t}"
-    test = f"‖s‖ = {brief(size)} " + (
-        f"{'<' if size < tol else '≥'} δ = {brief(tol)}" if tol else "(δ is off)"
-    )
-    promised, achieved = brief(move.promised), brief(move.loss - move.next_loss)
-    remarks = [f"{rate}, {test}".lstrip(", "), f"drop: promised {promised}, achieved {achieved}"]
+    remarks = []
+    for sentence in (partial(_length, move, tol), partial(_drops, move)):
+        tries = [sentence(3), sentence(3).replace(" = ", "="), sentence(2).replace(" = ", "=")]
+        remarks.append(next((text for text in tries if grid.measure(text) <= grid.width), tries[-1]))
     if move.rows is not None:
-        rows = [str(row + 1) for row in np.sort(move.rows)[: max(1, (grid.width - 20) // 6)]]
-        more = f" and {len(move.rows) - len(rows):,} more" * (len(move.rows) > len(rows))
-        remarks.append(f"batch: row{'s' * (len(move.rows) > 1)} {listed(rows, len(rows))}{more}")
+        rows, head = (np.sort(move.rows) + 1).astype(str).tolist(), f"batch: row{'s' * (len(move.rows) > 1)} "
+        lists = (head + listed(rows, most) for most in range(min(len(rows), grid.width // 3), 0, -1))
+        remarks.append(next((text for text in lists if len(text) <= grid.width), head + listed(rows, 1)))
     if move.hessian is not None and len(move.s) <= 100 and np.isfinite(move.hessian).all():
         values = np.linalg.eigvalsh(move.hessian)
         remarks += ["H is not positive: the model has no minimum"] * bool(
             values[0] < -1e-12 * abs(values[-1])
         )
     return remarks
+
+
+def _length(move: Explanation, tol: float, digits: int) -> str:
+    size, rate = norm(move.s), "" if math.isnan(move.eta) else f"η = {brief(move.eta, digits)}"
+    if move.stepper.search != "none":
+        rate += f" ({counted(len(move.trials), 'trial')})"
+    elif move.stepper.values.get("schedule"):
+        rate += f" at t = {move.t}"
+    test = f"{'<' if size < tol else '≥'} δ = {brief(tol)}" if tol else "(δ is off)"
+    return f"{rate}, ‖s‖ = {brief(size, digits)} {test}".lstrip(", ")
+
+
+def _drops(move: Explanation, digits: int) -> str:
+    achieved = move.loss - move.next_loss
+    return f"drop: promised {brief(move.promised, digits)}, achieved {brief(achieved, digits)}"
 
 
 def label(line: Line) -> str:

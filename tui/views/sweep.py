@@ -52,10 +52,7 @@ class SweepView(View):
         target = self._ask(session)
         trials, self._spots = list(self._trials), []
         verdicts = "  ".join(dict.fromkeys(f"{trial.letter} {trial.verdict}" for trial in trials))
-        captions = [
-            *pane.wrap(verdicts, pane.width - 1)[:2],
-            *["enter picks a value; c sets the sweep"] * (pane.height > 14),
-        ]
+        captions = pane.wrap(verdicts, pane.width - 1)[:2]
         body = pane.part(0, 0, pane.width, pane.height - len(captions))
         title = "No target: set one with c" if target is None else f"Steps to loss < {brief(target, 6)}"
         if len(self._axes) == 1:

@@ -7,6 +7,9 @@ GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 # These are gaps among numbers, but could be categories among words.
 NUMBER_GAPS = GAPS | {"none", "missing", ".", "-", "--", "–", "—"}
 
+# Invisible marks go, and full-width forms become ASCII.
+_ORDINARY = {0xFEFF: None, 0x200B: None, **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}}
+_UNIT = re.compile(r"[-+−]?[\d.,]*\d(\s+[^\W\d][^\d\s]{0,9}|\s*°[CFK]?|(?<=[.,]\d)[^\W\d]{1,4})")
 _DRESSING = str.maketrans({"−": "-", "–": "-", **dict.fromkeys("$€£¥")})
 _GROUP_SPACE = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
@@ -20,7 +23,7 @@ _READINGS = {
 def tidy(cell: str) -> str:
     """A cell without stray spaces or invisible marks."""
     if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "")
+        cell = unicodedata.normalize("NFC", cell).translate(_ORDINARY)
     return " ".join(cell.split())
 
 
@@ -50,7 +53,13 @@ def decimal_mark(cell: str) -> str:
 def category(cell: str) -> str:
     """What makes two cells the same category: Yes and yes are one, as are 1 and +1.0."""
     value = number(cell)
-    return tidy(cell).casefold() if value is None else repr(value + 0.0)
+    return (tidy(cell).rstrip(".") or tidy(cell)).casefold() if value is None else repr(value + 0.0)
+
+
+def unit(cell: str) -> str:
+    """What follows the number in a cell such as "39.1 mm"."""
+    found = _UNIT.fullmatch(tidy(cell))
+    return found[1].strip() if found else ""
 
 
 def is_word(cell: str) -> bool:

@@ -1,11 +1,12 @@
 """Turns the cells of one column into numbers, and remembers what did not fit."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from gdtui.optim.data.cells import GAPS, NUMBER_GAPS, category, decimal_mark, is_word, number, tidy
+from gdtui.optim.data.cells import GAPS, NUMBER_GAPS, category, decimal_mark, is_word, number, tidy, unit
 from gdtui.optim.data.dataset import MAX_VALUE
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
@@ -22,6 +23,7 @@ class Column:
         self.name = name
         self.words = words  # None until a cell with something in it has been seen
         self.mark = "."  # the decimal mark of a number such as 1,234; empty if nothing settles it
+        self.unit = ""  # that follows its numbers
         self.levels: list[str] = []
         self.typos: dict[int, str] = {}  # by line
         self._codes: dict[str, float] = {}  # by spelling, and by category
@@ -32,6 +34,10 @@ class Column:
             present = [cell for cell in cells if tidy(cell).casefold() not in NUMBER_GAPS][:60]
             if present:
                 self.words = 2 * sum(map(is_word, present)) > len(present)
+            if self.words:
+                ((common, count),) = Counter(map(unit, present)).most_common(1)
+                if common and 2 * count > len(present):
+                    self.words, self.unit = False, common
 
     def code(self, cell: str) -> float:
         """A word's place in `levels`."""
@@ -51,6 +57,8 @@ class Column:
         self.settle_kind(cells)
         if self.words:
             return np.array(list(map(self.code, cells)))
+        if self.unit:
+            cells = [tidy(cell).removesuffix(self.unit) for cell in cells]
         return np.array([self._number(cell, line) for cell, line in zip(cells, lines, strict=True)])
 
     def _number(self, cell: str, line: int) -> float:

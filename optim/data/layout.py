@@ -81,7 +81,7 @@ def _fit(rows: Sequence[Row]) -> float:
     full = [row.cells for row in rows if len(row.cells) == width]
     cells = [cell for row in full[-12:] for cell in row[:12]]
     # A cell that holds another separator counts against this one, as "5;no" does against the comma.
-    mixed = sum(";" in cell or "\t" in cell for cell in cells) / len(cells)
+    mixed = sum(bool({*cell} & {*";\t,"}) and number(cell) is None for cell in cells) / len(cells)
     numbers = sum(number(cell) is not None for cell in cells) / len(cells)
     return 1 + len(full) / len(rows) + numbers / 2 - mixed / 2
 
@@ -101,6 +101,7 @@ def _find_top(rows: Sequence[Row], width: int) -> tuple[int, bool]:
         if len(cells) != width or named(row) < 2 or cells[0].startswith("#"):
             return False
         others = [other.cells for other in rows if other is not row and len(other.cells) == width]
+        others = [other for other in others if not numeric or number(other[numeric[0]]) is not None]
         label = category(cells[filled[-1]])
         familiar = any(category(other[filled[-1]]) == label for other in others)
         words = sum(is_word(cells[j]) for j in numeric)

@@ -57,6 +57,7 @@ def _recode(name: str, table: Table, options: DataOptions, without: str) -> Data
         column = columns[j]
         if not column.words:
             features.append((column.name, j, None))
+            notes += [f"{column.name} is read as numbers, without its {column.unit}"] * bool(column.unit)
             continue
         base, *others = _levels(column, values[kept, j])
         if len(others) >= MAX_CATEGORIES:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from gdtui.optim.errors import InputError, nearest
 from gdtui.optim.wording import quoted
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _BLOCK = 1 << 16
 MAX_PIPED = 1 << 30
 
@@ -49,7 +49,11 @@ def _encoding(raw: BinaryIO, size: int, name: str) -> str:
         return "ascii"
     from charset_normalizer import from_bytes
 
-    match = from_bytes(block, cp_isolation=_ENCODINGS, threshold=10).best()
+    matches = from_bytes(
+        block, cp_isolation=_WIDE if 20 * block.count(0) > len(block) else _NARROW, threshold=10
+    )
+    # Its ranking favours prose, and takes UTF-8 that is full of symbols for Windows-1252.
+    match = min(matches, key=lambda match: (match.encoding != "utf_8", match), default=None)
     if match is None or "\0" in str(match):
-        raise InputError(f"{name} is not a text file; save it as CSV or plain text")
+        raise InputError(f"{name} is not a text file, or holds NUL bytes; save it as CSV or plain text")
     return match.encoding.replace("utf_8", "utf_8_sig")

@@ -125,7 +125,7 @@ def bfgs(
 def lbfgs(at: Here, past: tuple[Any, ...], note: Note, *, memory: int) -> tuple[Vector, tuple[Any, ...]]:
     """BFGS's product B g by the two-loop recursion, with no matrix (Nocedal, 1980)."""
     w, g, pairs = past or (at.w, at.g, ())
-    u, y = at.w - w, note("y", "g - last g", at.g - g)
+    u, y = at.w - w, at.g - g
     pairs = (*pairs, (u, y))[-memory:] if u @ y > 0 else pairs[-memory:]
     q, alphas = at.g, []
     for u, y in reversed(pairs):

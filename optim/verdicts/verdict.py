@@ -122,7 +122,9 @@ def _blown(run: Run, k: int) -> Verdict:
 def _recent_losses(run: Run, k: int) -> Vector:
     """The losses near the end. A mini-batch run gives a few from its later half, as each costs a pass."""
     if run.leg_from(max(0, k - 1)).stepper.batches:
-        return run.measured(np.unique(np.linspace(k // 2, k, 8).astype(np.intp)))[0]
+        return run.measured(
+            np.unique(np.linspace(k // 2, k, 64 if run.problem.cost < 1000 else 12).astype(np.intp))
+        )[0]
     return run.measured(np.arange(max(0, k - 19), k + 1))[0]
 
 

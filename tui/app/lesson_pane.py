@@ -2,40 +2,52 @@
 
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.lessons.lesson import Page
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.state.session import Session
 
+_OFF_TASK = "That counts only on this page's problem and start; `u` undoes."
 
-def page_lines(study: Study, session: Session, grid: Grid, columns: int, airy: bool) -> list[tuple[str, int]]:
-    """Once the goal is met, its explanation takes the place of the text if there is no room for both."""
-    texts = study.page.texts
-    body = [(text, Ink.TEXT) for text in texts.get("", [])]
-    why = [(text, Ink.TEXT) for text in texts.get("why", [])]
-    goal = " ".join(texts.get("goal", []))
+
+def page_lines(page: Page, met: bool, ruler: Grid, roomy: bool) -> list[tuple[str, int]]:
+    """Once the goal is met, its explanation follows the text or, on a small screen, takes its place."""
+    body, why = ([(text, Ink.TEXT) for text in page.texts.get(label, [])] for label in ("", "why"))
+    goal = " ".join(page.texts.get("goal", []))
     if not goal:
         paragraphs = body + why
-    elif study.met:
-        paragraphs = [*body * (airy or not why), (f"Done: {goal}", Ink.GOOD), *why]
+    elif met:
+        paragraphs = [
+            *body * (roomy or not why),
+            (f"Done: {goal}" if roomy or not why else "Done.", Ink.GOOD),
+            *why,
+        ]
     else:
         paragraphs = [*body, (f"Goal: {goal}", Ink.KEY)]
-        if not study.is_on_task(session):
-            paragraphs += [("It counts on this page's problem and start; u undoes your change.", Ink.BAD)]
-    lines: list[tuple[str, int]] = []
-    for text, ink in paragraphs:
-        lines += [("", ink)] * (airy and bool(lines)) + [(line, ink) for line in grid.wrap(text, columns)]
-    return lines
+    return [(line, ink) for text, ink in paragraphs for line in ruler.wrap(text, ruler.width - 4)]
 
 
-def draw_lesson(pane: Grid, study: Study, session: Session, airy: bool) -> None:
+def lesson_height(page: Page, ruler: Grid, roomy: bool) -> int:
+    """Enough for the page before and after its goal is met, so that the charts hold still."""
+    return 2 + max(len(page_lines(page, met, ruler, roomy)) for met in (False, True))
+
+
+def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None:
     pages = study.lesson.pages
     inside = pane.framed(f"{study.index + 1}/{len(pages)} {study.page.title}", Ink.KEY)
-    lines = page_lines(study, session, pane, inside.width, airy)
+    lines = page_lines(study.page, study.met, pane, roomy)
+    waiting = bool(study.page.goal) and not study.met
+    if waiting and not study.is_on_task(session):
+        lines[:0] = [(line, Ink.BAD) for line in inside.wrap(_OFF_TASK)]
     hidden = max(0, len(lines) - inside.height)
     study.scroll = max(0, min(study.scroll, hidden))
-    for row, (line, ink) in enumerate(lines[study.scroll :]):
-        inside.write(0, row, line, ink)
+    code = False
+    for row, (line, ink) in enumerate(lines, -study.scroll):
+        x = 0
+        for place, piece in enumerate(line.split("`")):
+            code ^= bool(place)
+            # A key in a goal is set off strongly, or "press - until" would not read as a key at all.
+            is_key = code and len(piece) == 1 and ink == Ink.KEY
+            x = inside.write(x, row, piece, Ink.CHOSEN if is_key else Ink.BOLD if code else ink)
     onward = ". next page" if study.page is not pages[-1] else ". next lesson"
-    keys = ["↓ more"] * (study.scroll < hidden) + ["! hint"] * (bool(study.page.goal) and not study.met)
-    pane.write_right(
-        pane.width - 1, pane.height - 1, f" {'  '.join([*keys, onward])} ", Ink.KEY if study.met else Ink.DIM
-    )
+    keys = ["↓ more"] * (study.scroll < hidden) + ["! hint"] * waiting + [onward]
+    pane.write_right(pane.width - 1, pane.height - 1, f" {'  '.join(keys)} ", Ink.DIM if waiting else Ink.KEY)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from gdtui.tui.app import sidebar
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.lesson_pane import draw_lesson
+from gdtui.tui.app.lesson_pane import draw_lesson, lesson_height
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 
 SMALLEST = (60, 18)
 # From this size on there is room for a column beside the panes.
 _ROOMY = (110, 28)
+# From this many rows on there is room for a lesson above them.
+_TALL = 31
 
 
 def draw_screen(desk: Desk, footer: Sequence[tuple[str, str]]) -> Grid:
@@ -37,19 +39,23 @@ def draw_scene(desk: Desk) -> Grid:
     """The screen without its footer, messages and dialogs."""
     (columns, rows), session, study = desk.size, desk.session, desk.study
     grid = Grid.blank(columns, rows, desk.look.glyphs)
-    body, roomy = grid.part(0, 1, columns, rows - 2), columns >= _ROOMY[0] and rows >= _ROOMY[1]
+    body = grid.part(0, 1, columns, rows - 2)
     desk.buttons = []
-    if study and not roomy:
-        low, split = max(11, body.height * 2 // 5) if rows >= 22 else 8, columns - 28
-        top = body.height - low
+    if study and body.height >= _TALL:
+        top = min(lesson_height(study.page, body, roomy=True), body.height - 22)
+        desk.panes.draw_all(body.part(0, top, columns, body.height - top), session)
+        draw_lesson(body.part(0, 0, columns, top), study, session, roomy=True)
+    elif study:  # the lesson takes the step pane's place, and a page can ask for that as a view
+        split = columns - 31
+        low = max(lesson_height(study.page, body.part(0, 0, split, 1), roomy=False), len(session.runs) + 2)
+        top = max(body.height - low, body.height // 2)
+        low = body.height - top
         desk.panes.draw(body.part(0, 0, columns, top), None, body.part(split, top, columns, low), session)
-        draw_lesson(body.part(0, top, split, low), study, session, airy=False)
+        draw_lesson(body.part(0, top, split, low), study, session, roomy=False)
     else:
-        side = 0 if not roomy else min(46, columns - 80) if study else sidebar.WIDTH
+        side = sidebar.WIDTH if columns >= _ROOMY[0] and rows >= _ROOMY[1] else 0
         desk.panes.draw_all(body.part(side, 0, columns, body.height), session)
-        if study:
-            draw_lesson(body.part(0, 0, side, body.height), study, session, airy=True)
-        elif roomy:
+        if side:
             sidebar.draw_sidebar(body.part(0, 0, side, body.height), desk)
     _draw_header(grid, desk)
     return grid

@@ -109,6 +109,15 @@ class Chart:
         )
 
 
+def halves(area: Grid) -> tuple[Grid, Grid, bool]:
+    """Room for two charts with the same x axis, and whether they are side by side or stacked."""
+    if area.width >= 70 and area.height < 20:
+        split = area.width // 2
+        return area.part(0, 0, split, area.height), area.part(split, 0, area.width, area.height), True
+    split = (area.height - 1) // 2
+    return area.part(0, 0, area.width, split), area.part(0, split, area.width, area.height), False
+
+
 def fixed(x: Axis, y: Axis) -> Fit:
     return lambda columns, rows: (x, y)
 

@@ -71,9 +71,9 @@ def _patterns(columns: int, rows: int, segments: Sequence[Sequence[int]]) -> Byt
     figure = _figure(columns, rows, framed=False)
     figure.ruler("x").lim(0, 2 * columns)
     figure.ruler("y").lim(0, 4 * rows)
-    signal = figure.signal(
-        [x + 0.5 for x, _ in points], [4 * rows - y - 0.5 for _, y in points], marker="braille"
-    ).lines()
+    # A hair off centre, so that rounding never decides which of two dots a line takes.
+    xs, ys = [x + 0.53 for x, _ in points], [4 * rows - y - 0.53 for _, y in points]
+    signal = figure.signal(xs, ys, marker="braille").lines()
     for index in breaks:
         signal.line(index, False)
     figure.draw(signal)

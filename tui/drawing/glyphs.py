@@ -61,6 +61,7 @@ _WORDS = {
 }
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWER, _ROOT = re.compile("[⁰¹²³⁴-⁹⁻]+"), re.compile(r"√(\w+)")
+_GREEK_FACTOR = re.compile("([α-ω])(?=[A-Za-zα-ω])")
 # Which bit of a braille character is which of its 4 × 2 dots.
 DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))
 
@@ -90,6 +91,7 @@ def _spell(text: str, encoding: str) -> str:
     text = unicodedata.normalize("NFC", text).replace("ℓ", "L")  # common terminal fonts lack ℓ
     if encoding != "utf-8":
         text = text.replace("∇²L", "Hessian").replace("λm", "λ_m")
+        text = _GREEK_FACTOR.sub(r"\1 ", text)
         text = _POWER.sub(lambda power: _power(power[0], encoding), text)
     if encoding == "ascii":
         text = _ROOT.sub(r"√(\1)", text)

@@ -22,8 +22,8 @@ MAX_PAGES = 200
 
 _LABEL = re.compile(r"[*_]{0,2}(goal|hint|solution|why)[*_]{0,2}\s*:[*_]{0,2}\s*", re.IGNORECASE)
 _CODE = re.compile(r"`([^`]+)`")
-_DRESSING = re.compile(r"\*\*|`|(?<![\w*])\*(?=[^\W\d][^*]*\w\*(?![\w*]))|(?<=\w)\*(?![\w*(])")
-_LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]+\)")
+_EMPHASIS = re.compile(r"(`[^`]*`)|(?<![\w*])(\*\*?)(\w[^*`]{0,200}?)\2(?![\w*])")
+_LINK = re.compile(r"(?<![\w`])\[([^\[\]`]+)\]\([^()\s]+\)")
 _ITEM = re.compile(r"([-*+]|\d+\.) ")
 _STRAIGHT = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 
@@ -167,4 +167,5 @@ def _add_scene(lesson: Lesson, part: str, line: int, content: str) -> None:
 
 
 def _plain(text: str) -> str:
-    return _DRESSING.sub("", _LINK.sub(r"\1", text))
+    """Without links and emphasis. Backticks stay, for the pane to set off what they hold."""
+    return _EMPHASIS.sub(lambda found: found[1] or found[3], _LINK.sub(r"\1", text))

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from gdtui.optim.errors import InputError
+from gdtui.optim.errors import InputError, nearest, unknown
 from gdtui.optim.wording import quoted
 from gdtui.tui.state.options import OPTIONS, Option, options_of, unknown_option, written
 from gdtui.tui.state.scene import MAX_RUNS, Scene
@@ -69,6 +69,8 @@ def read_request(command: str, words: Sequence[str]) -> Request:
     for word in rest:
         if word.startswith("--") and word[2:3].isalpha() and "--" not in joined:
             raise unknown_option(word, command)
+    if len(rest) > 1 and command == "app" and nearest(rest[0], COMMANDS):
+        raise unknown("command", rest[0], COMMANDS)
     if len(rest) > 1:
         raise InputError(
             f"{quoted(rest[1])} is one word too many; put a formula or an optimizer with spaces in quotes"

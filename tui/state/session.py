@@ -20,6 +20,7 @@ from gdtui.tui.state.scene import Scene
 
 T = TypeVar("T")
 _SLICE_STEPS, _SLICE_SECONDS = 256, 0.002
+_TRAVEL = "running"
 _SECONDS_ON_A_KEY = 0.012
 
 
@@ -86,13 +87,14 @@ class Session:
 
     def catch_up(self) -> None:
         """Moves the cursor as far towards the wanted step as a key press allows. A job does the rest."""
-        if self._behind() and all(step_cost(run) < QUICK / 8 for run in self.runs):
+        travelling = any(job.label == _TRAVEL for job in self.jobs.running)
+        if not travelling and self._behind() and all(step_cost(run) < QUICK / 8 for run in self.runs):
             deadline = perf_counter() + _SECONDS_ON_A_KEY
             while self._behind() and perf_counter() < deadline:
                 self._work_a_slice()
         while self._behind():
             try:
-                self.jobs.ask("travel", self._trip, self._travel, math.inf, "running")
+                self.jobs.ask("travel", self._trip, self._travel, math.inf, _TRAVEL)
             except Pending:
                 break
             self._trip += 1

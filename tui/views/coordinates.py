@@ -13,7 +13,7 @@ from gdtui.optim.runs.explain import Explainer
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import thinning
 from gdtui.tui.drawing.axes import counting, linear, logarithmic
-from gdtui.tui.drawing.chart import Chart, fixed
+from gdtui.tui.drawing.chart import Chart, fixed, halves
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.trace import Extent
@@ -46,14 +46,7 @@ class CoordinatesView(View):
         legend = [f"{pane.glyphs.markers[place]} {names[i]}" for place, i in enumerate(shown)]
         legend += [f"({len(shown)} of {len(names):,}; c picks)"] * (len(shown) < len(names))
         body = pane.part(0, 0, pane.width, pane.height - _draw_legend(pane, legend))
-        if body.width >= 70 and body.height < 20:
-            upper, lower = (body.part(x, 0, body.width // 2, body.height) for x in (0, body.width // 2))
-        else:
-            split = (body.height - 1) // 2
-            upper, lower = (
-                body.part(0, 0, body.width, split),
-                body.part(0, split, body.width, body.height - split),
-            )
+        upper, lower, abreast = halves(body)
 
         def weight(i: int, first: int, last: int) -> tuple[Vector, Vector]:
             return np.arange(first, last + 1.0), run.history.w[first : last + 1, i]
@@ -71,8 +64,8 @@ class CoordinatesView(View):
             drawn = Chart(
                 area,
                 title,
-                fixed(counting(k + 1), y),
-                x_labels=area is lower or upper.box.x != lower.box.x,
+                fixed(counting(k), y),
+                x_labels=area is lower or abreast,
                 gutter=5,
             )
             for place, trace in enumerate(traces):
@@ -81,7 +74,7 @@ class CoordinatesView(View):
                     drawn.marks(*trace.points(0, 0), pane.glyphs.markers[place], Ink.RUN + place)
 
         chart(upper, "Weights", weight, k)
-        last = min(k, run.last - 1)
+        last = min(max(0, k - 1), run.last - 1)
         missing = [step for step in thinning(0, last).tolist() if step not in rates] if last >= 0 else []
 
         def replay(progress: Progress) -> None:

@@ -35,7 +35,7 @@ class RunsView(View):
             inside.write(4, row, name, Ink.BOLD if chosen else Ink.TEXT, room)
             inside.write_right(end, row, losses[index])
             inside.write(end + 1, row, verdicts[index], verdict_ink(verdicts[index]))
-        if len(session.runs) < inside.height - 1:
+        if len(session.runs) < inside.height - 1 and inside.height >= 8:
             hint = "a adds a run to race" if len(session.runs) == 1 else "tab selects, x removes"
             inside.write(1, inside.height - 1, hint, Ink.DIM)
 

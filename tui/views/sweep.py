@@ -13,7 +13,7 @@ from gdtui.optim.studies import sweep
 from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.axes import Axis, counting, linear, logarithmic, tight
-from gdtui.tui.drawing.chart import Chart, fixed
+from gdtui.tui.drawing.chart import Chart, fixed, halves
 from gdtui.tui.drawing.grid import Box, Grid
 from gdtui.tui.drawing.palettes import BANDS, Ink, Paper
 from gdtui.tui.drawing.trace import Extent
@@ -122,26 +122,23 @@ class SweepView(View):
             if wide
             else linear(*extent[:2])
         )
-        split = (body.height - 1) // 2
+        first, second, abreast = halves(body)
         upper = Chart(
-            body.part(0, 0, body.width, split),
+            first,
             title,
             fixed(x, counting(Extent.of(steps).high)),
-            x_labels=False,
+            x_labels=abreast,
             gutter=5,
         )
-        lower = Chart(
-            body.part(0, split, body.width, body.height - split), "Final loss", fixed(x, y), gutter=5
-        )
+        lower = Chart(second, "Final loss", fixed(x, y), gutter=5)
         lower.subtitle(f"against {unit}", unit)
         losses = np.clip(np.nan_to_num(losses, nan=np.inf), y.limit(top=False), y.limit(top=True))
         for chart, heights in ((upper, steps), (lower, losses)):
             for trial, place, height in zip(trials, xs, heights, strict=True):
                 chart.marks(place, height, trial.letter, verdict_ink(trial.verdict))
-        for trial, share in zip(trials, x.shares(xs), strict=True):
-            self._spots.append(
-                (Box(lower.canvas.box.x + int(share * lower.view.columns), body.box.y, 1, body.height), trial)
-            )
+            box = chart.canvas.box
+            for trial, share in zip(trials, x.shares(xs), strict=True):
+                self._spots.append((box._replace(x=box.x + int(share * box.width), width=1), trial))
         if np.isfinite(steps).any():
             best = trials[int(np.nanargmin(steps))]
             upper.subtitle(f"best: {best.steps} at {axis.name}={best.values[0]}", f"best at {best.values[0]}")

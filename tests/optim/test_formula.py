@@ -1,0 +1,138 @@
+import math
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gdtui.optim import InputError, load, minimize
+from gdtui.optim.formula.expression import OPERATIONS
+from gdtui.optim.formula.parser import constant, parse
+from gdtui.optim.formula.tape import Tape
+from tests.support.calculus import assert_exact_derivatives
+
+X, Y = 0.7, 1.3
+
+
+def value(text):
+    root, variables = parse(text)
+    return Tape([root], variables)(np.array([X, Y])[: len(variables)])[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("-x^2", -(X**2)),
+        ("x**2**3", X**8),
+        ("2x + 4xy", 2 * X + 4 * X * Y),
+        ("x² − 3·y⁻¹", X**2 - 3 / Y),
+        ("1/2 x^2", X**2 / 2),
+        ("½x²", X**2 / 2),
+        ("x/2y", X / 2 * Y),
+        ("√x + √(x y)", X**0.5 + (X * Y) ** 0.5),
+        ("log x + ln y", math.log(X * Y)),
+        ("log x^2", math.log(X**2)),
+        ("log(x)^2", math.log(X) ** 2),
+        ("sin 2x cos y", math.sin(2 * X) * math.cos(Y)),
+        ("sin²x", math.sin(X) ** 2),
+        ("xsin(y)", X * math.sin(Y)),
+        ("1e-2x + 2e", X / 100 + 2 * math.e),
+        ("e^-x^2", math.exp(-(X**2))),
+        ("2pi x + πy", 2 * math.pi * X + math.pi * Y),
+        ("|x - y| + 2|x|", abs(X - Y) + 2 * X),
+        ("||x| - y|", abs(X - Y)),
+        ("(x + 1)(y - 1)", (X + 1) * (Y - 1)),
+        ("w[1]^2 + w_2", X**2 + Y),
+        ("w₁w₂", X * Y),
+        ("f(x, y) = x^{2} - y", X**2 - Y),
+        ("np.exp(x) + log10(y)", math.exp(X) + math.log10(Y)),
+        ("Sin(x) + max(x, y)", math.sin(X) + Y),
+        ("𝑥^2 \\cdot 𝑦", X**2 * Y),
+        ("theta^2", X**2),
+    ],
+)
+def test_a_formula_means_what_people_mean(text, wanted):
+    assert value(text) == pytest.approx(wanted)
+
+
+def test_variables_come_in_natural_order():
+    assert parse("w10 + y + w2 + x").variables == ("w2", "w10", "x", "y")
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_every_operation_has_exact_derivatives_that_print_as_formulas(name):
+    a, b = "(x y/2)", "(y - x/3)"
+    text = (
+        f"{a} {name} {b}"
+        if not name.isalnum()
+        else f"{name}({a}, {b})"
+        if name in ("max", "min")
+        else f"{name}{a}"
+    )
+    problem, w = load(f"({text})^2 + x y"), np.array([X, Y])
+    assert_exact_derivatives(problem, w)
+    printed = [value(f"{formula} + 0x + 0y") for _, formula in problem.derivatives()]
+    assert printed == pytest.approx(
+        [*problem.evaluate(w)[1], *problem.hessian(w)[np.triu_indices(2)]], rel=1e-7
+    )
+
+
+@pytest.mark.parametrize("text", ["sqrt(x)^2", "0 log(x) + x", "exp(log(x))"])
+def test_a_formula_keeps_its_domain(text):
+    with np.errstate(invalid="ignore"):
+        assert math.isnan(load(text).evaluate(np.array([-1.0]))[0])
+
+
+@pytest.mark.parametrize(
+    "text", ["log(x - y)", "sqrt(-x)", "1/(x - 1)", "(x - 1)^2 + (y - 1)^2", "log(x - 30) + x", "1000x^4"]
+)
+def test_the_default_start_and_rate_make_progress(text):
+    loss = minimize(text, steps=3).loss
+    assert loss[1] < loss[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x + * y", r"character 5 .*x \+ »\* y"),
+        ("(x + y]", r"'\(' is never closed"),
+        ("x + y)", r"'\)' is out of place"),
+        ("0,5 x", "decimals take a point"),
+        ("sqr(x)", "did you mean sqrt"),
+        ("__import__('os')", "no meaning"),
+        ("x + 9^9^9", "too large"),
+        ("2 3 x", "two numbers"),
+        ("1 + 2", "0 variables"),
+        ("+".join(f"w{i}" for i in range(21)), "21 variables"),
+        ("(" * 500 + "x" + ")" * 500, "limit of 60"),
+        ("sin " * 400 + "x", "limit of 60"),
+        ("x+" * 5000 + "x", "limit is 2,000"),
+        ("rosenbrok", "did you mean 'rosenbrock'"),
+        ("two wells", "did you mean 'two-wells'"),
+        ("data/grades", "no problem or file"),
+        ("grades.cvs", "no file"),
+    ],
+)
+def test_an_error_names_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        load(text)
+
+
+def test_the_longest_formulas_have_derivatives():
+    problem = load("*".join(f"sin(w{i % 20})" for i in range(220)))
+    assert np.isfinite(problem.hessian(np.ones(20))).all()
+    assert load("+".join(["x"] * 1000)).evaluate(np.ones(1))[1] == [1000]
+
+
+def test_a_constant_formula_is_a_number():
+    assert constant("2*sqrt(2)") == 2 * math.sqrt(2)
+
+
+PIECES = [*"xyz0129.+-*/^()[]{}|,√²⁻½ e=_\\", "sin", "log", "max", "pi", "w1", "**", "1e999", "1e-320"]
+
+
+@given(st.one_of(st.text(max_size=30), st.lists(st.sampled_from(PIECES), max_size=14).map("".join)))
+def test_any_text_gives_a_run_or_one_clear_line(text):
+    with suppress(InputError):
+        assert minimize(text, "newton", steps=3).reason.endswith(".")

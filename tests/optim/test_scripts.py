@@ -1,0 +1,130 @@
+"""A user's optimizer, and gdtui check."""
+
+import numpy as np
+import pytest
+
+from gdtui.optim import minimize
+from gdtui.optim.methods import script
+from tests.support.command import gdtui, refusal
+
+ADAGRAD = """
+import numpy as np
+def step(w, g, state, lr=0.1, eps=1e-8):
+    state["z"] = state.get("z", 0) + g * g
+    return w - lr * g / np.sqrt(state["z"] + eps)
+"""
+ADAM = """
+def step(w, g, state, t, eta=0.01, beta1=0.9, beta2=0.999, epsilon=1e-8):
+    m = state["m"] = beta1 * state.get("m", 0) + (1 - beta1) * g
+    v = state["v"] = beta2 * state.get("v", 0) + (1 - beta2) * g**2
+    return w - eta * m / (1 - beta1**t) / ((v / (1 - beta2**t)) ** 0.5 + epsilon)
+"""
+NEWTON = """
+import numpy as np
+def step(w, g, state, hessian, loss, gradient):
+    assert loss(w) is not None and (gradient(w) == g).all()
+    return w - np.linalg.solve(hessian(w), g)
+"""
+
+
+@pytest.fixture
+def write(folder):
+    return lambda source: (folder / "mine.py").write_text(source)
+
+
+def test_a_file_runs_as_the_built_in_does_through_stages(write):
+    write(ADAGRAD)
+    mine = minimize("rosenbrock", "mine.py:lr=0.5,steps=5 then mine.py:lr=0.1", steps=20)
+    assert mine.w == pytest.approx(
+        minimize("rosenbrock", "adagrad:lr=0.5,steps=5 then adagrad:lr=0.1", steps=20).w
+    )
+
+
+def test_changing_arguments_printing_and_globals_harm_nothing(write):
+    write(
+        "n = 0\ndef step(w, g, state):\n    global n\n    n += 1\n"
+        "    print(w)\n    w -= g / n\n    g[:] = 0\n    return w"
+    )
+    done = gdtui("run bowl -o mine.py -o mine.py -o gd:lr=1,schedule=1/t --steps 2 --format json")
+    assert [run["w"] for run in done.runs] == [[[1.5, 1], [-1.5, -1], [0, 0]]] * 3
+
+
+def test_the_seed_reaches_a_files_randomness(write):
+    write("import numpy as np\ndef step(w, g, state):\n    return w + np.random.rand(2)")
+    ends = [minimize("bowl", "mine.py", steps=2, seed=seed).w[-1] for seed in (1, 1, 2)]
+    assert np.array_equal(ends[0], ends[1])
+    assert not np.array_equal(ends[0], ends[2])
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("return 1 / 0", "mine.py, line 2: ZeroDivisionError"),
+        ("return w[:1]", "mine.py, line 1: step returned shape (1,)"),
+        ("return w * float('nan')", "returned NaN"),
+        ("w -= g", "returned None"),
+        ("raise SystemExit", "line 2: SystemExit"),
+        ("return input()", "line 2: EOFError"),
+        ("import os; os._exit(3)", "ended without an answer"),
+        ("while True: w = w + 0", "mine.py, line 2: timed out"),
+        ("while True: loss(w)", "timed out"),
+    ],
+)
+def test_a_fault_fails_only_its_own_run(write, monkeypatch, body, cause):
+    monkeypatch.setattr(script, "STEP_SECONDS", 1)
+    write(f"def step(w, g, state, loss):\n    {body}\n")
+    done = gdtui("run bowl -o mine.py -o newton --format json")
+    assert (done.status, [run["verdict"] for run in done.runs]) == (1, ["failed", "converged"])
+    assert cause in done.runs[0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("x = 1\ndef step(:\n", "line 2: SyntaxError"),
+        ("x = 1", "needs a function step"),
+        ("import nonesuch", "line 1: Module"),
+    ],
+)
+def test_a_file_that_cannot_load_is_bad_input(write, source, cause):
+    write(source)
+    assert cause in refusal("run bowl -o mine.py")
+
+
+def test_a_file_sweeps_like_a_built_in(write):
+    write("def step(w, g, state, lr=0.1):\n    return w - lr * g")
+    runs = gdtui("sweep valley -o mine.py --vary lr=0.5,1,1.1 --format json --steps 3000").runs
+    assert [(run["verdict"], run["steps_to_target"]) for run in runs] == [
+        ("converged", 459),
+        ("oscillating", None),
+        ("diverged", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "against"),
+    [(ADAGRAD, "adagrad"), (ADAGRAD, "adagrad:lr=2"), (ADAM, "adam"), (NEWTON, "newton")],
+)
+def test_check_passes_a_right_file(write, source, against):
+    write(source)
+    done = gdtui(f"check mine.py --against {against}")
+    assert (done.status, done.out.splitlines()[-1]) == (0, f"mine.py agrees with {against.split(':')[0]}.")
+
+
+@pytest.mark.parametrize(
+    ("source", "against", "step"),
+    [
+        (ADAGRAD.replace('"] + eps)', '"]) + eps').replace("/ np", "/ (np").rstrip() + ")", "adagrad", 1),
+        (ADAGRAD.replace('state.get("z", 0) +', ""), "adagrad", 2),
+        (ADAM.replace(" / (1 - beta1**t)", "").replace(" / (1 - beta2**t)", ""), "adam", 1),
+        (ADAM.replace("**t)", "**(t + 1))"), "adam", 1),
+        (ADAM.replace("** 0.5 + epsilon)", "+ epsilon) ** 0.5"), "adam", 1),
+    ],
+    ids=["eps outside", "no memory", "no bias correction", "t off by one", "eps inside"],
+)
+def test_check_finds_the_classic_slips_and_shows_the_arithmetic(write, source, against, step):
+    write(source)
+    done = gdtui(f"check mine.py --against {against}")
+    assert done.status == 1
+    assert f"first difference is at step {step}," in done.out
+    assert all(part in done.out for part in ("next w, reference", "next w, yours", "rate = η/"))

@@ -1,0 +1,213 @@
+"""Files as people save them give the clean file's result, or a message that names the cause."""
+
+import csv
+import io
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gdtui.optim import InputError, load, minimize
+from tests.support.command import REFERENCE, SETS
+
+SAMPLES = {
+    "challenger": (SETS / "challenger.csv", "failure"),
+    "penguins": (REFERENCE / "penguins.csv", "sex"),
+}
+
+
+def text_of(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **{"lineterminator": "\n"} | dialect).writerows(rows)
+    return out.getvalue()
+
+
+def commas(rows):
+    return [[cell.replace(".", ",") for cell in row] for row in rows]
+
+
+def filled(rows):
+    return [[cell or "NA" for cell in row] for row in rows]
+
+
+VARIANTS = {
+    "semicolons and decimal commas": lambda rows: text_of(commas(rows), delimiter=";"),
+    "quoted decimal commas": lambda rows: text_of(commas(rows)),
+    "tabs": lambda rows: text_of(rows, delimiter="\t"),
+    "aligned spaces": lambda rows: "".join(
+        "".join(f"{cell:>20}" for cell in row) + "\n" for row in filled(rows)
+    ),
+    "spaces and decimal commas": lambda rows: text_of(commas(filled(rows)), delimiter=" "),
+    "spaces after commas": lambda rows: text_of(rows).replace(",", " , "),
+    "CRLF": lambda rows: text_of(rows, lineterminator="\r\n"),
+    "CR": lambda rows: text_of(rows, lineterminator="\r"),
+    "all quoted": lambda rows: text_of(rows, quoting=csv.QUOTE_ALL),
+    "UTF-8 with a mark": lambda rows: text_of(rows).encode("utf-8-sig"),
+    "UTF-16": lambda rows: text_of(rows, delimiter="\t").encode("utf-16"),
+    "UTF-16 with no mark": lambda rows: text_of(rows).encode("utf-16-le"),
+    "Windows-1252": lambda rows: ("Messwerte für 1986\n" + text_of(rows)).encode("cp1252"),
+    "title": lambda rows: "Results, as of May\n\n" + text_of(rows),
+    "padded title": lambda rows: text_of(
+        [["Results"] + [""] * (len(rows[0]) - 1), [""] * len(rows[0]), *rows]
+    ),
+    "sep line": lambda rows: "sep=;\n" + text_of(rows, delimiter=";"),
+    "comments": lambda rows: "# made by a script\n# on Monday\n" + text_of(rows) + "# the end\n",
+    "empty rows": lambda rows: text_of([*rows[:4], [], [""] * len(rows[0]), *rows[4:], [], []]),
+    "trailing separators": lambda rows: text_of([[*row, "", ""] for row in rows]),
+    "pandas index": lambda rows: text_of([[i - 1 if i else "", *row] for i, row in enumerate(rows)]),
+    "R row names": lambda rows: text_of(
+        [rows[0], *([i, *row] for i, row in enumerate(filled(rows[1:]), 1))], delimiter=" "
+    ),
+    "names": lambda rows: text_of([[f"id {i}x" if i else "who", *row] for i, row in enumerate(rows)]),
+    "mixed case": lambda rows: text_of(
+        [[f" {cell.upper()} " if i % 3 == 1 else cell for cell in row] for i, row in enumerate(rows)]
+    ),
+    "units": lambda rows: text_of(
+        [[f"{cell} mm" if cell[:1].isdigit() else cell for cell in row] for row in rows]
+    ),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load(path, **options)
+
+    return read
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_variant_reads_as_the_clean_file_does(read, sample, variant):
+    path, label = SAMPLES[sample]
+    clean = load(path, label=label).data
+    data = read(VARIANTS[variant](list(csv.reader(path.read_text().splitlines()))), label=label).data
+    assert np.array_equal(data.X, clean.X)
+    assert np.array_equal(data.y, clean.y)
+    assert [name.casefold() for name in data.features] == [name.casefold() for name in clean.features]
+
+
+@pytest.mark.parametrize(
+    "labels", [("no", "yes"), ("0", "1"), ("-1", "+1"), ("9", "10.0"), ("False", "TRUE"), ("b", "C")]
+)
+@pytest.mark.parametrize("header", ["x,y\n", ""])
+def test_the_later_label_is_positive_and_no_row_is_taken_for_a_header(read, labels, header):
+    low, high = labels
+    data = read(f"{header}5,{high}\n2,{low}\n3,{high}\n7,{low}\n").data
+    assert (data.X[:, 0].tolist(), data.y.tolist(), data.classes) == ([5, 2, 3, 7], [1, -1, 1, -1], labels)
+
+
+@pytest.mark.parametrize("header", ["0,1,2", "2019,2020,won"])
+def test_a_header_may_hold_numbers(read, header):
+    assert read(f"{header}\n5,1,1\n2,2,0\n3,4,1\n7,1,0\n").data.features == header.split(",")[:2]
+
+
+@pytest.mark.parametrize("name", ["Wärme", "Σ·η²", "温度", "Größe in €"])
+def test_utf8_names_are_kept(read, name):
+    assert read(f"{name},y\n1,a\n2,b\n").data.features == [name]
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "options", "wanted"),
+    [
+        (["1.234,5", "2.000", "3"], ";", {}, [1234.5, 2000, 3]),
+        (['"1,234.5"', '"2,000"', "3"], ",", {}, [1234.5, 2000, 3]),
+        (["1,234", "2,500", "3"], ";", {}, [1.234, 2.5, 3]),
+        (["1,234", "2,500", "3"], "\t", {"decimal": "point"}, [1234, 2500, 3]),
+        (["1 234,5", "−2", "1,5E+02"], ";", {}, [1234.5, -2, 150]),
+        (["$5.50", "12%", "６６"], ",", {}, [5.5, 0.12, 66]),
+    ],
+)
+def test_numbers_are_read_by_the_files_own_convention(read, cells, separator, options, wanted):
+    rows = zip(["x", *cells], "yaba", strict=True)
+    assert read("\n".join(map(separator.join, rows)), **options).data.X[:, 0].tolist() == wanted
+
+
+def test_all_that_is_left_out_or_recoded_is_stated(read):
+    problem = read("My title\n,who,site,x,y\n0,ann,a,1,no\n1,bo,B,NA,yes\n2,cy,b,3,yes\n3,di,a,4,no\n")
+    assert problem.data.features == ["site=B", "x"]
+    assert problem.notes == [
+        "left out 1 line above the table",
+        "left out the unnamed index column",
+        "left out who: its text is different in every row",
+        "left out 1 row with an empty or NA cell (line 4)",
+        "y: +1 is yes, -1 is no",
+        "site is text, and became 1 indicator against a",
+    ]
+
+
+def test_a_gap_in_an_unused_column_costs_no_row(read):
+    assert read("a,b,y\n1,,no\n2,oops,yes\n3,5,no\n", features=["a"]).rows == 3
+
+
+def test_a_long_file_is_read_to_its_end_with_late_surprises(read):
+    rows = [f"{i % 97}.5,{'ab'[i % 2]},{i % 3 > 0}" for i in range(60_000)]
+    rows[41_000], rows[59_000] = ',"a\nb",True', "1.5,é,True"
+    problem = read(("x,kind,y\n" + "\n".join(rows)).encode("cp1252"))
+    assert (problem.rows, problem.data.features) == (59_999, ["x", "kind=b", "kind=é"])
+    rows[50_000] = "1.5.5,a,True"
+    with pytest.raises(InputError, match=r"line 50003: '1\.5\.5' in column 'x'"):
+        read("x,kind,y\n" + "\n".join(rows))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("x,y\n1,a\n2,b\n3,c\n", {}, "a, b, c.*--positive"),
+        ("x,y\n1,a\n2,b\n", {"positive": "c"}, "choose from a, b"),
+        ("hours,y\n1,a\n2,b\n", {"features": ["huors"]}, "did you mean 'hours'"),
+        ('x,y\n"1,234",a\n"2,500",b\n', {}, "line 2.*--decimal"),
+        ("x;y\n1.234;a\n2.500;b\n", {}, "line 2.*--decimal"),
+        ("x,y\n1,a\n2,5,b\n3,a\n4,b\n", {}, "line 3 has 3 cells"),
+        ("x,y\n1,a\ninf,b\n3,a\n", {}, "line 3: 'inf'"),
+        ("x,y\n1,a\n1e200,b\n3,a\n", {}, "line 3.*limit"),
+        ('x,y\n1,a\n2,b\n3,a\n4,"b\n5,a\n6,b\n7,a\n8,b\n', {}, "line 5 opens a quote"),
+        ("x,y\n", {}, "no rows"),
+        ("", {}, "no table"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\xff\xd8\x81\x00\x00\x00!", {}, "not a text file"),
+        (",".join(["1"] * 6000) + "\n" + ",".join(["2"] * 6000), {}, "limit is 5,000"),
+    ],
+)
+def test_a_bad_file_gets_a_message_that_names_the_cause(read, content, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content, **options)
+
+
+def test_newton_is_refused_before_it_builds_a_huge_matrix():
+    with pytest.raises(InputError, match="limit is 2,000 weights"):
+        minimize(load("blobs", rows=4, dims=4000), "newton")
+
+
+PIECES = [
+    *',;\t "\n\n\r#',
+    "1",
+    "0",
+    "2.5",
+    "1,5",
+    "yes",
+    "no",
+    "NA",
+    "x",
+    "é",
+    "\ufeff",
+    "1e999",
+    "sep=",
+    "\0",
+]
+
+
+@given(
+    st.one_of(
+        st.binary(max_size=80),
+        st.lists(st.sampled_from(PIECES), max_size=50).map(lambda parts: "".join(parts).encode()),
+    )
+)
+def test_any_bytes_give_a_fit_or_one_clear_line(tmp_path_factory, content):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(content)
+    with suppress(InputError):
+        assert np.isfinite(minimize(path, "gd", steps=2).loss).all()

@@ -1,0 +1,106 @@
+"""What each kind of terminal is sent."""
+
+import re
+import subprocess
+
+import pytest
+
+from gdtui.tui.views.registry import all_views
+from tests.support.pty_terminal import ENTER, ESCAPE, GDTUI, Terminal, opened
+
+BRAILLE = re.compile("[\u2801-\u28ff]")
+
+
+def tour(arguments="", **env):
+    """All that is sent while every view and dialog is shown."""
+    with opened(f"iris -o adam:batch=4 -o newton {arguments}", answers=True, **env) as term:
+        for keys in [
+            "nn",
+            *(f"v{name}{ENTER}" for name in all_views()),
+            *"foaecdisw?L",
+            f"L{ENTER}n",
+            "!",
+            f"e-1{ENTER}",
+        ]:
+            term.send(keys)
+            term.wait_until(lambda: term.read(quiet=0.03) == 0, "a still screen", quiet=0.03)
+            if "esc closes" in term.text:
+                term.send(ESCAPE)
+                term.wait_until(lambda: "esc closes" not in term.text, "no dialog")
+        term.send("\x03")
+        assert term.wait_for_exit() == 0
+        return term.output
+
+
+def styles(output):
+    return {int(code) for codes in re.findall(rb"\x1b\[([0-9;]+)m", output) for code in codes.split(b";")}
+
+
+def test_a_modern_terminal_gets_braille_shading_and_colour():
+    output = tour()
+    assert BRAILLE.search(output.decode())
+    assert len(set(re.findall(rb"48;5;(\d+)", output))) >= 8
+
+
+def test_a_light_terminal_gets_light_shading():
+    with opened() as term:
+        assert b"\x1b]11;?" in term.output
+        term.send("\x1b]11;rgb:ffff/ffff/f0f0\x1b\\")
+        term.wait_until(lambda: int(term.screen.buffer[6][20].bg, 16) > 0xB00000, "a light landscape")
+        assert term.step == 0
+
+
+def test_the_linux_console_gets_code_page_437_and_16_colours():
+    output = tour(TERM="linux")
+    assert "┌".encode("cp437") in output.decode().encode("cp437")
+    assert styles(output) <= {0, 1, 7, *range(30, 38), *range(40, 48), *range(90, 98)}
+    assert not re.search(rb"\$p|\x1b\[[<>]|\x1b\]11", output)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env"),
+    [
+        ("", {"LC_ALL": "C"}),
+        ("", {"LANG": "C"}),
+        ("", {"LC_ALL": "de_DE.ISO-8859-1"}),
+        ("", {"TERM": "vt100"}),
+        ("--ascii", {}),
+    ],
+)
+def test_seven_bit_terminals_get_mathematics_spelled_out(arguments, env):
+    with Terminal([GDTUI, "run", "iris", "--steps", "1", *arguments.split()], **env) as term:
+        assert term.wait_for_exit() == 0
+    output = tour(arguments, **env) + term.output
+    assert output.isascii()
+    assert all(word in output for word in (b"eta", b"grad", b"sqrt"))
+
+
+def test_no_color_gets_no_colour_but_keeps_weight_and_reverse():
+    assert styles(tour(NO_COLOR="1")) == {0, 1, 2, 7}
+
+
+def test_a_key_switches_the_glyphs():
+    with opened() as term:
+        term.send("bbn")
+        term.wait_for_step(1)
+        assert term.text.isascii()
+
+
+def test_putty_and_screen_key_codes_work():
+    with opened(TERM="xterm") as term:
+        for keys, step in (("\x1bOC", 1), ("\x1b[6~", 11), ("\x1bOD", 10), ("\x1b[4~", 794), ("\x1b[1~", 0)):
+            term.send(keys)
+            term.wait_for_step(step)
+        term.send(f"e0.39\x085\x7f{ENTER}\x1bOk")
+        term.wait_for("η=0.4")
+
+
+def test_a_dumb_terminal_gets_one_line():
+    with Terminal([GDTUI], TERM="dumb") as term:
+        assert term.wait_for_exit() == 2
+        assert re.fullmatch(rb"gdtui: [ -~]*ssh -t[ -~]*gdtui run[ -~]*\r\n", term.output)
+
+
+def test_no_terminal_gets_one_line():
+    done = subprocess.run([GDTUI], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)

@@ -1,0 +1,91 @@
+"""Imports go one way, and a new optimizer, surface or view is one edit in one place."""
+
+import ast
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.command import ROOT
+
+# Each may import only those before it. docs/architecture.md shows the same order.
+LAYERS = [
+    *(f"optim.{name}" for name in ("wording", "errors", "progress", "linalg", "blocks", "formula", "data")),
+    *(f"optim.{name}" for name in ("problems", "methods", "runs", "verdicts", "studies", "api", "__init__")),
+    *(f"tui.{name}" for name in ("__init__", "drawing", "state", "output", "views", "lessons", "app")),
+    *(f"tui.{name}" for name in ("terminal", "commands", "main")),
+]
+LIBRARIES = {
+    "numpy": "",
+    "charset_normalizer": "optim/data/text.py",
+    "plotext": "tui/drawing/gate.py",
+    "rich": "tui/output/pictures.py",
+    "textual": "tui/terminal/",
+}
+SOURCES = sorted(
+    path.relative_to(ROOT) for package in ("optim", "tui") for path in (ROOT / package).rglob("*.py")
+)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_go_one_way_and_each_library_has_one_door():
+    for path in SOURCES:
+        own = LAYERS.index(".".join(path.with_suffix("").parts[:2]))
+        for name in imports(path):
+            top, *rest = name.split(".")
+            if top == "gdtui":
+                assert LAYERS.index(".".join(rest[:2])) <= own, f"{path} imports {name}"
+            elif top not in sys.stdlib_module_names:
+                assert path.as_posix().startswith(LIBRARIES[top]), f"{path} imports {name}"
+
+
+NEW_RULE = """
+@method("sign", "steps of equal length", rate=lambda on: on.reach / 10)
+def sign(at: Here, memory: None, note: Note) -> tuple[Vector, None]:
+    return note("s", "-η sign(g)", -at.eta * np.sign(at.g)), None
+"""
+NEW_SURFACE = """
+SURFACES["booth"] = Surface(
+    "a tilted bowl", "(w1 + 2 w2 - 7)² + (2 w1 + w2 - 5)²", (0, 0), 0.05, (-1, 4, -1, 4), ((1, 3),)
+)
+"""
+NEW_VIEW = """
+from gdtui.tui.views.view import View
+
+class CountView(View):
+    name, title, about = "count", "Count", "the steps so far"
+
+    def draw(self, pane, session):
+        pane.framed(self.title).write(0, 0, f"{session.step} so far")
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "arguments", "name", "shown"),
+    [
+        ("optim/methods/rules.py", NEW_RULE, "valley -o sign", "sign", "s = -eta sign(g)"),
+        ("optim/problems/surfaces.py", NEW_SURFACE, "booth", "booth", "booth: (w1 + 2 w2 - 7)^2"),
+        ("tui/views/count.py", NEW_VIEW, "valley --view count", "count", "3 so far"),
+    ],
+)
+def test_an_addition_is_one_edit_in_one_place(tmp_path, file, addition, arguments, name, shown):
+    for package in ("optim", "tui"):
+        shutil.copytree(ROOT / package, tmp_path / "gdtui" / package)
+    (tmp_path / "gdtui" / "__init__.py").touch()
+    with open(tmp_path / "gdtui" / file, "a", encoding="utf-8") as source:
+        source.write(addition)
+
+    def output(words):
+        command = [sys.executable, "-c", "from gdtui.tui.main import main; main()", *words.split(), "--ascii"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+    assert f"\n  {name} " in output("list")
+    assert shown in output(f"plot {arguments} --at 3")

@@ -1,0 +1,33 @@
+"""Holds gdtui run against values from torch, optax, jax, scipy, scikit-learn and statsmodels."""
+
+import json
+
+import pytest
+
+from tests.support.command import REFERENCE, SETS, gdtui, refusal
+
+CASES = [case for path in sorted(REFERENCE.glob("*.json")) for case in json.loads(path.read_text())]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join(case["args"]))
+def test_run_agrees_with_the_reference(case):
+    words = [word.replace("{here}", str(REFERENCE)).replace("{sets}", str(SETS)) for word in case["args"]]
+    words = ["run", *words, "--format", "json"]
+    if "error" in case:
+        message = refusal(words)
+        assert all(word in message for word in case["error"]), message
+        return
+    done = gdtui(words)
+    assert done.status == 0
+    (run,) = done.runs
+
+    def close(wanted):
+        return pytest.approx(wanted, rel=case.get("rtol", 1e-8), abs=case.get("atol", 1e-12))
+
+    for column in ("w", "loss"):
+        for step, wanted in case.get(column, {}).items():
+            assert run[column][int(step)] == close(wanted)
+    for name, wanted in case.get("coefficients", {}).items():
+        assert run["coefficients"][name] == close(wanted)
+    assert run["verdict"] == case.get("verdict", run["verdict"])
+    assert run["step"][-1] <= case.get("most_steps", run["step"][-1])

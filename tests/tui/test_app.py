@@ -1,0 +1,233 @@
+"""What the keys do."""
+
+import json
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gdtui.tui.app import controls
+from gdtui.tui.app.actions import GROUPS
+from gdtui.tui.drawing.glyphs import ASCII
+from gdtui.tui.state.command_line import command_line, read_request
+from gdtui.tui.state.scene import Scene
+from gdtui.tui.views.path import PathView
+from tests.support.command import REFERENCE, gdtui
+from tests.support.student import Student
+
+
+@pytest.mark.parametrize(
+    ("keys", "step"),
+    [
+        ("n<right>", 2),
+        ("nnp<left>p", 0),
+        ("]]n[", 11),
+        ("}}{", 100),
+        ("G", 794),
+        ("Gnnp", 793),
+        ("}g", 0),
+        ("}r", 0),
+    ],
+)
+def test_keys_move_the_cursor(keys, step):
+    assert Student().press(keys).text.startswith(f" step {step} ")
+
+
+def test_the_help_shows_every_key_whole_at_80_by_24():
+    text = Student(glyphs=ASCII).press("?").text
+    assert all(ASCII.spell(binding.about) in text for group in GROUPS.values() for binding in group), text
+    assert "lacks braille: press b" in text
+
+
+def test_the_first_screen_offers_lessons_help_and_quit():
+    assert Student(glyphs=ASCII).text.splitlines()[-1].endswith("L lessons  ? help  q quit")
+
+
+def test_at_the_start_an_edit_changes_the_run_and_later_it_branches():
+    assert Student().press("++").optimizers == ("gd:lr=1.1",)
+    assert Student().press("nnn--").optimizers == ("gd", "gd:steps=3 then gd:lr=0.7")
+    assert (
+        Student("-o 'gd:steps=10 then newton'").press("nn-").optimizers[1]
+        == "gd:steps=2 then gd:steps=8,lr=0.8 then newton"
+    )
+
+
+def test_descend_then_finish_with_newton():
+    student = Student("himmelblau -o gd:lr=0.001", size=(120, 40)).press("]]]]]Nnn")
+    assert student.optimizers == ("gd:lr=0.001", "gd:lr=0.001,steps=50 then newton")
+    assert (
+        student.w
+        == gdtui("run himmelblau -o 'gd:lr=0.001,steps=50 then newton' --format json").runs[0]["w"][52]
+    )
+    student.press("]]]")
+    switches = (student.grid.chars == ord(">")) & (student.grid.inks > 17)
+    assert np.count_nonzero(switches) == 2
+
+
+def test_eight_runs_race_and_a_ninth_is_refused():
+    student = Student().press("aadam<enter>" * 8)
+    assert len(student.optimizers) == 8
+    assert "8 runs already" in student.text
+    assert len(student.press("<escape>3x").optimizers) == 7
+    assert len(student.press("u").optimizers) == 8
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("e-1<enter>", "above 0"),
+        ("e<up><up>1,2,3<enter>", "needs 2 numbers"),
+        ("osgd<enter>", "data"),
+        ("fx+(<enter>", "missing"),
+        ("fnone.csv<enter>", "no file"),
+    ],
+)
+def test_bad_input_gets_a_message_and_loses_nothing(keys, cause):
+    student = Student("-o gd -o adam --at 5")
+    before = student.text
+    assert cause in student.press(keys).text
+    assert student.press("<escape>").text == before
+
+
+def test_changing_the_problem_keeps_the_optimizers_that_still_apply():
+    assert Student("iris -o gd:lr=3 -o sgd -o adam:beta1=0.5 --l2 1").press("fros<enter>").optimizers == (
+        "gd",
+        "adam:beta1=0.5",
+    )
+
+
+def test_the_sidebar_can_be_clicked():
+    student = Student(size=(120, 40)).click_on("himmelblau").click_on("warm start")
+    assert command_line(student.desk.scene) == "gdtui himmelblau -o 'gd:steps=10 then newton'"
+
+
+def test_moving_the_start_replays_to_the_same_step():
+    student = Student("bowl --at 2").press("m<left><left>j<enter>")
+    start = student.desk.scene.start
+    assert start[0] < 1.5
+    assert start[1] < 1
+    assert student.w == pytest.approx(0.6**2 * np.array(start))
+    assert np.abs(student.click_on("★").desk.scene.start).max() < 0.2
+
+
+def test_zoom_pan_and_fit():
+    student = Student("rosenbrock -o newton --at 2")
+    assert "off view" not in student.press("0").text
+    assert "off view" not in student.press("zzz").text
+    assert "off view" in student.press("l" * 12).text
+    assert student.press("v<tab>data<enter>").desk.panes.find(PathView) is None
+    assert "needs the path chart" in student.press("z").text
+
+
+def test_a_history_row_moves_the_cursor():
+    student = Student("--view path,history").press("<down>" * 5 + "<up>")
+    assert student.session.step == 4
+    assert student.click_on("0.4189").session.step == 2
+
+
+def test_picking_from_a_sweep_adds_a_run():
+    assert Student("--view sweep --vary lr=0.5,0.99").press("<enter><down><enter>").optimizers == (
+        "gd",
+        "gd:lr=0.99",
+    )
+
+
+def test_a_formula_can_be_pasted():
+    student = Student().press("f")
+    controls.paste(student.desk, "x² +\n 3y²\n")
+    assert student.press("<enter>").session.run.loss(0) == 4
+
+
+def test_a_file_is_picked_with_its_label_and_features(folder):
+    (folder / "birds.csv").write_bytes((REFERENCE / "penguins.csv").read_bytes())
+    student = Student().press("ffile<enter><enter><left><tab><tab><tab> <enter>")
+    assert student.desk.scene.label == "sex"
+    assert not any(name.startswith("species") for name in student.session.problem.weights)
+    assert "+1 is male" in student.text
+
+
+def test_a_users_file_shows_its_state_and_reloads(folder):
+    source = (
+        "def step(w, g, state, lr={}):\n    state['seen'] = state.get('seen', 0) + g\n    return w - lr * g\n"
+    )
+    (folder / "mine.py").write_text(source.format(0.25))
+    student = Student("bowl").press("ofile<enter><enter>nnp")
+    assert student.w == [0.75, 0.5]
+    assert any("state['seen']" in line and "4.5" in line for line in student.text.splitlines()), student.text
+    (folder / "mine.py").write_text("def step(:")
+    assert "SyntaxError" in student.press("R").text
+    assert student.w == [0.75, 0.5]
+    (folder / "mine.py").write_text(source.format(0.1))
+    assert student.press("R").w == pytest.approx([1.2, 0.8])
+
+
+def test_export_writes_the_runs_and_asks_before_replacing(folder):
+    student = Student("--at 3").press("wa.json<enter>")
+    assert json.loads((folder / "a.json").read_text())["runs"][0]["w"][-1] == student.w
+    (folder / "a.txt").write_text("mine")
+    student.press("wa.txt<enter><enter><escape>")
+    assert (folder / "a.txt").read_text() == "mine"
+    student.press("wa.txt<enter><down><enter>")
+    assert (folder / "a.txt").read_text().startswith(" step 3")
+    assert "cannot write" in student.press("wnowhere/a.csv<enter>").text
+
+
+EDITS = [
+    *"nnp]]}[gr+-Nx12uytzh0b",
+    "<tab>",
+    "oadam<enter>",
+    "asgd:batch=3<enter>",
+    "owarm<enter>",
+    "abfgs<enter>",
+    "ml<enter>",
+]
+EDITS += [
+    "fchal<enter>",
+    "firis<enter>",
+    "f-x^2 + y²/3<enter>",
+    "e0.03<enter>",
+    "e<tab>1/sqrt(t)<enter>",
+    "e<up>1<enter>",
+    "vcoord<enter>",
+]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(EDITS), max_size=14))
+def test_after_any_edits_the_printed_line_reopens_the_same_state(edits):
+    student = Student()
+    for keys in edits:
+        student.press(keys + "<escape>")
+    again = Student(command_line(student.desk.scene).removeprefix("gdtui "))
+    assert again.desk.scene == student.desk.scene
+    for mine, theirs in zip(student.session.runs, again.session.runs, strict=True):
+        k = student.session.place(mine)
+        assert again.session.place(theirs) == k
+        assert np.array_equal(mine.history.w[: k + 1], theirs.history.w[: k + 1], equal_nan=True)
+
+
+@pytest.mark.parametrize("text", ["-x^2", "it's $HOME; `x`.csv", "größe\x1b[1m\n.csv", "x² + π"])
+@pytest.mark.parametrize("seven_bit", [False, True])
+def test_a_real_shell_reads_the_line_back(text, seven_bit):
+    scene = Scene(text, label=text, start=(-1.2, 1e-9))
+    line = command_line(scene, seven_bit)
+    assert line.isprintable()
+    assert line.isascii() or not seven_bit
+    words = subprocess.run(["bash", "-c", f"printf '%s\\0' {line}"], capture_output=True, check=True).stdout
+    assert read_request("app", words.decode().split("\0")[1:-1]).scene == scene
+
+
+def test_share_shows_and_copies_the_line():
+    student = Student().press("nnNs")
+    assert shlex.split(student.desk.clipboard)[:6] == [
+        "gdtui",
+        "valley",
+        "-o",
+        "gd",
+        "-o",
+        "gd:steps=2 then newton",
+    ]
+    assert student.desk.clipboard in student.text

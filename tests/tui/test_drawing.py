@@ -1,0 +1,132 @@
+import numpy as np
+import pyte
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gdtui.tui.drawing import ansi, landscape
+from gdtui.tui.drawing.axes import Axis, counting, linear, logarithmic, ticks, tight
+from gdtui.tui.drawing.chart import Chart, TooSmall, fixed
+from gdtui.tui.drawing.glyphs import ASCII, BRAILLE, CONSOLE, GLYPH_SETS
+from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.palettes import DARK, MONOCHROME, Ink
+from gdtui.tui.drawing.raster import Viewport, line_patterns
+from gdtui.tui.drawing.trace import Extent, Trace
+from gdtui.tui.views.planes import Window
+
+NASTY = st.one_of(st.floats(), st.sampled_from([0.0, 1.0, 1 + 1e-15, 1e300, -1e300, 1e-300, 5e-324, 1.7e308]))
+
+
+@given(st.lists(st.tuples(NASTY, NASTY), max_size=25), st.sampled_from(GLYPH_SETS), st.integers(0, 3))
+@np.errstate(all="ignore")
+def test_no_floats_can_break_a_chart(points, glyphs, kind):
+    x, y = np.array(points).reshape(-1, 2).T
+    across, up = Extent.of(x), Extent.of(y)
+    axes = [
+        (linear(*across[:2]), linear(*up[:2])),
+        (counting(across.high), logarithmic(up.least_positive, up.high)),
+        (tight(*across[:2]), Axis(0, 1)),
+        Window.around(np.column_stack([x, y]), 1.2, 0).axes(40, 9),
+    ][kind]
+    grid = Grid.blank(60, 12, glyphs)
+    chart = Chart(grid, "Title", fixed(*axes))
+    chart.canvas.paste(landscape.shaded(np.resize(y, (36, 2 * chart.view.columns)), glyphs))
+    chart.trace(Trace(lambda a, b: (x[a : b + 1], y[a : b + 1]), series=kind == 1), len(x), 0, tagged=True)
+    chart.marks(x, y, "x", Ink.TEXT)
+    lines = ansi.plain(grid).splitlines()
+    assert len(lines) == 12
+    assert all(len(line) == 60 for line in lines[:11])
+    assert "\n".join(lines).encode(glyphs.encoding)
+
+
+def test_a_line_to_a_far_point_leaves_at_the_right_place():
+    view = Viewport(Axis(0, 1), Axis(0, 1), 10, 5)
+    patterns = line_patterns(view, view.dots(np.array([0.0, 2e250]), np.array([0.0, 1e250])))
+    assert patterns[4, 0]
+    assert patterns[2, 9]
+    assert not patterns[:2].any()
+
+
+def test_thinning_keeps_a_spike_and_a_gap_stays_a_gap():
+    view, y = Viewport(Axis(0, 100_000), Axis(0, 1), 20, 5), np.zeros(100_001)
+    y[54_321] = 1
+    assert np.flatnonzero(line_patterns(view, view.dots(np.arange(100_001.0), y))[0]).tolist() == [10]
+    with np.errstate(invalid="ignore"):
+        broken = line_patterns(view, view.dots(np.array([0, 5e4, 1e5]), np.array([0, np.nan, 0])))
+    assert np.count_nonzero(broken) == 2
+
+
+def test_a_trace_is_the_same_by_steps_by_jumps_and_backwards():
+    view, y = Viewport(Axis(0, 500), Axis(-4, 4), 40, 10), np.random.default_rng(0).standard_normal(500)
+
+    def new():
+        return Trace(lambda a, b: (np.arange(a, b + 1.0), y[a : b + 1]), series=True)
+
+    stepped, backwards = new(), new()
+    pictures = [stepped.layer(view, k).patterns for k in range(500)]
+    for k in (499, 498, 256, 255, 17):
+        assert np.array_equal(backwards.layer(view, k).patterns, pictures[k])
+
+
+@pytest.mark.parametrize(
+    ("axis", "labels"),
+    [
+        (counting(7), ["0", "2", "4", "6", "8", "10"]),
+        (linear(0.44, 0.69), ["0.4", "0.5", "0.6", "0.7"]),
+        (logarithmic(2e-4, 1), ["1e-4", "1e-3", "0.01", "0.1", "1"]),
+    ],
+)
+def test_ticks_are_round(axis, labels):
+    assert [label for _, label in ticks(axis, 5)] == labels
+
+
+def test_a_circle_is_round():
+    x, y = Window(0, 0, 1, 1).axes(50, 10)
+    assert (x.high - x.low) / 50 == pytest.approx((y.high - y.low) / 10 / 2)
+
+
+def test_a_pane_with_no_room_says_so():
+    with pytest.raises(TooSmall):
+        Chart(Grid.blank(8, 3, BRAILLE), "", fixed(Axis(0, 1), Axis(0, 1)))
+
+
+WRITES = st.lists(
+    st.tuples(
+        st.integers(0, 11), st.integers(0, 2), st.text("ab 温η", max_size=6), st.sampled_from(list(Ink))
+    ),
+    max_size=5,
+)
+
+
+@given(st.lists(WRITES, min_size=1, max_size=4), st.sampled_from([DARK, MONOCHROME]))
+def test_sending_only_changes_shows_what_sending_everything_would(frames, palette):
+    def shown(text):
+        screen = pyte.Screen(13, 3)
+        pyte.Stream(screen).feed(text)
+        cells = [screen.buffer[y][x] for y in range(3) for x in range(12)]
+        return [
+            (cell.data, cell.bg, cell.reverse, cell.data != " " and (cell.fg, cell.bold))
+            for cell in cells
+            if cell.data
+        ]
+
+    sent, old = "", None
+    for writes in frames:
+        grid = Grid.blank(12, 3, BRAILLE)
+        for x, y, text, ink in writes:
+            grid.write(x, y, text, ink)
+            grid.papers[y, x] = len(text)
+        sent, old = sent + ansi.changes(old, grid, palette), grid
+    assert shown(sent) == shown(ansi.changes(None, old, palette))
+
+
+@given(st.text(), st.sampled_from(GLYPH_SETS))
+def test_any_text_is_spelled_safely(text, glyphs):
+    spelled = glyphs.spell(text)
+    assert spelled.isprintable()
+    assert spelled.encode(glyphs.encoding).decode(glyphs.encoding) == spelled
+
+
+def test_mathematics_is_spelled_out():
+    assert ASCII.spell("-ηg/√v, ∇ℓ, H⁻¹, w²") == "-eta g/sqrt(v), grad L, H^-1, w^2"
+    assert CONSOLE.spell("η/√(z + ε)") == "eta/√(z + ε)"

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gdtui.optim.blocks import sum_blocks
 from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, Dataset, check_size, feature_list
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Matrix, Vector
@@ -115,7 +116,8 @@ def logistic(
             f"X needs a row for each label in y, but their shapes are {table.shape} and {labels.shape}"
         )
     check_size(*table.shape)
-    if not (table.min() >= -MAX_VALUE and table.max() <= MAX_VALUE):
+    (squares,) = sum_blocks(lambda rows: [np.vdot(table[rows], table[rows])], table)
+    if not squares <= MAX_VALUE**2 * table.size:
         row, column = np.argwhere(~(np.abs(table) <= MAX_VALUE))[0]
         raise InputError(f"X[{row}, {column}] is {table[row, column]}; every value must be a finite number")
     first = labels == labels[0]

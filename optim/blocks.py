@@ -12,9 +12,9 @@ from gdtui.optim.linalg import Matrix
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-BLOCK_CELLS = 1 << 16
+BLOCK_CELLS = 1 << 18
 # Below this many blocks, threads cost more than they save.
-_MANY_BLOCKS = 16
+_MANY_BLOCKS = 4
 # Fixed, so that the order of the additions, and with it every bit, is the same on any number of cores.
 _SHARES = 4
 

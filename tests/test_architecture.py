@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.support.command import ROOT
+from tests.support.manual import code_blocks
 
 # Each may import only those before it. docs/architecture.md shows the same order.
 LAYERS = [
@@ -47,25 +48,7 @@ def test_imports_go_one_way_and_each_library_has_one_door():
                 assert path.as_posix().startswith(LIBRARIES[top]), f"{path} imports {name}"
 
 
-NEW_RULE = """
-@method("sign", "steps of equal length", rate=lambda on: on.reach / 10)
-def sign(at: Here, memory: None, note: Note) -> tuple[Vector, None]:
-    return note("s", "-η sign(g)", -at.eta * np.sign(at.g)), None
-"""
-NEW_SURFACE = """
-SURFACES["booth"] = Surface(
-    "a tilted bowl", "(w1 + 2 w2 - 7)² + (2 w1 + w2 - 5)²", (0, 0), 0.05, (-1, 4, -1, 4), ((1, 3),)
-)
-"""
-NEW_VIEW = """
-from gdtui.tui.views.view import View
-
-class CountView(View):
-    name, title, about = "count", "Count", "the steps so far"
-
-    def draw(self, pane, session):
-        pane.framed(self.title).write(0, 0, f"{session.step} so far")
-"""
+NEW_RULE, NEW_SURFACE, NEW_VIEW = code_blocks("docs/architecture.md", "python")
 
 
 @pytest.mark.parametrize(

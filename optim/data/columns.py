@@ -85,6 +85,8 @@ class Column:
 
 def settle_marks(columns: Sequence[Column], samples: Sequence[Sequence[str]], separator: str) -> None:
     """Gives each column the decimal mark that its own cells prove, or else those of the other columns."""
+    if separator != ";" and not any("," in "".join(sample) for sample in samples):
+        return
     seen = [
         set(map(decimal_mark, sample)) if not column.words else set()
         for column, sample in zip(columns, samples, strict=True)

@@ -48,7 +48,7 @@ class Dataset(NamedTuple):
 
         def block(rows: slice) -> tuple[Vector, Vector]:
             centred = X[rows] - origin
-            return np.ones(len(centred)) @ centred, np.einsum("ij,ij->j", centred, centred)
+            return np.dot(np.ones(len(centred)), centred), np.einsum("ij,ij->j", centred, centred)
 
         offset, square = (total / n for total in sum_blocks(block, X))
         return origin + offset, np.sqrt(np.maximum(square - offset**2, 0))

@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdtui.optim.blocks import BLOCK_CELLS, sum_blocks
+from gdtui.optim.blocks import sum_blocks
 from gdtui.optim.data.dataset import Dataset
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Matrix, Vector, norm
 from gdtui.optim.problems.objective import Objective, Scale
 from gdtui.optim.wording import brief
+
+# Points are evaluated together until their margins fill this many cells.
+_STACK_CELLS = 1 << 15
 
 
 def row_losses(margins: Vector) -> Vector:
@@ -104,14 +107,17 @@ class LogisticLoss(Objective):
     def _totals(self, w: Vector, curved: bool = False) -> list[Any]:
         """Loss, gradient and perhaps Hessian. Without the last, `w` may be a stack of points."""
 
+        # matmul keeps the interpreter's lock when its result is small, and would make the threads take turns.
+        times = np.dot if w.ndim == 1 else np.matmul
+
         def block(rows: slice) -> tuple[Any, ...]:
             Z = self.Z[rows]
-            margins = (Z @ w[..., None])[..., 0]
-            sums = row_losses(margins).sum(axis=-1), -(misses(margins)[..., None, :] @ Z)[..., 0, :]
+            margins = times(Z, w[..., None])[..., 0]
+            sums = row_losses(margins).sum(axis=-1), -times(misses(margins)[..., None, :], Z)[..., 0, :]
             if not curved:
                 return sums
             weighted = Z * (0.5 / np.cosh(margins / 2))[:, None]  # √(p (1 - p))
-            return *sums, weighted.T @ weighted
+            return *sums, np.dot(weighted.T, weighted)
 
         totals = [self._row_weight * total for total in sum_blocks(block, self.Z)]
         if self.l2:
@@ -122,7 +128,7 @@ class LogisticLoss(Objective):
         return totals
 
     def _stacks(self, points: Matrix) -> Iterator[Matrix]:
-        size = max(1, BLOCK_CELLS // max(self.rows, self.dimension))
+        size = max(1, _STACK_CELLS // max(self.rows, self.dimension))
         return (points[first : first + size] for first in range(0, len(points), size))
 
     def measure(self, points: Matrix) -> tuple[Vector, Vector]:

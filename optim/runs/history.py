@@ -23,14 +23,14 @@ class History:
 
     _COLUMNS = ("w", "loss", "grad_norm", "eta", "step_norm", "seconds", "counts", "rows")
 
-    def __init__(self, dimension: int) -> None:
+    def __init__(self, dimension: int, has_data: bool) -> None:
         self.length = 0
         self.w = np.empty((1, dimension))
         self.loss, self.grad_norm, self.eta, self.step_norm = (np.empty(1) for _ in range(4))
         # These three are running totals.
         self.seconds: NDArray[np.float32] = np.empty(1, np.float32)
         self.counts: NDArray[np.uint32] = np.empty((1, 3), np.uint32)
-        self.rows: NDArray[np.int64] = np.empty(1, np.int64)
+        self.rows: NDArray[np.signedinteger[Any]] = np.empty(1, np.int64 if has_data else np.int8)
 
     @property
     def most_steps(self) -> int:

@@ -60,7 +60,7 @@ class Run:
         self.problem, self.plan, self.tol, self.seed = problem, plan, tol, seed
         self.start = checked_start(problem, start)
         self.steppers = [make_stepper(stage, problem, self.start, seed) for stage in plan]
-        self.history = History(problem.dimension)
+        self.history = History(problem.dimension, bool(problem.rows))
         self.legs: list[Leg] = []
         self.checkpoints: list[Checkpoint] = []
         self.ending: Ending | None = None

@@ -15,7 +15,7 @@ T = TypeVar("T")
 Points = Callable[[int, int], tuple[Vector, Vector]]
 
 _WAYPOINTS = (4096, 256, 16)
-_LONGEST_PART = 1 << 17
+_LONGEST_PART = 1 << 16
 _REMEMBERED = 48
 
 

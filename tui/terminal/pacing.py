@@ -21,14 +21,17 @@ class Pacer:
         self._sent = self._shown = self._asked = 0
         self._answers = False
         self._drained = 0.0  # when the assumed link will be idle
+        self._last_frame, self._held_back = 0.0, False
         self._began = monotonic()
 
     def send(self, size: int) -> str:
         """Counts a frame, and returns what to send after it."""
         now = monotonic()
         self._sent += size
-        # A whole new screen is a single event, and must not hold up the keys after it for long.
-        self._drained = max(self._drained, now) + min(size, 2 * _WINDOW) / _ASSUMED_RATE
+        # One new screen after a pause is no stream, and must not hold up the key after it.
+        alone = not self._held_back and now - self._last_frame > 0.1
+        self._drained = max(self._drained, now) + (min(size, _WINDOW // 2) if alone else size) / _ASSUMED_RATE
+        self._last_frame, self._held_back = now, False
         if self._sent - self._asked < _ASK_EVERY:
             return ""
         self._asked = self._sent
@@ -44,7 +47,9 @@ class Pacer:
         """Seconds until a frame may go. An answer may cut that short."""
         now = monotonic()
         if not self._answers:
-            return max(0.0, self._drained - now - 2 * _WINDOW / _ASSUMED_RATE)
+            wait = max(0.0, self._drained - now - _WINDOW / _ASSUMED_RATE)
+            self._held_back |= wait > 0
+            return wait
         if self._sent - self._shown < _WINDOW or not self._questions:
             return 0.0
         patience = self._questions[0][0] + _GIVE_UP + (self._sent - self._shown) / 900 - now

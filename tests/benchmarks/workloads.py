@@ -1,0 +1,149 @@
+"""The timed Python programs, ours and the peers'. Each runs in a process of its own and prints JSON.
+
+Usage: workloads.py NAME [ARGUMENT...]
+"""
+
+import json
+import sys
+import time
+
+import numpy as np
+
+
+def best(work, repeats=5):
+    """The least seconds that `work` took, and its result."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - began)
+    return min(times), result
+
+
+def rosenbrock(w):
+    return (1 - w[0]) ** 2 + 100 * (w[1] - w[0] ** 2) ** 2
+
+
+def table(rows, columns):
+    random = np.random.default_rng(7)
+    X = random.standard_normal((int(rows), int(columns)))
+    return X, X @ random.standard_normal(X.shape[1]) * 2 / X.shape[1] ** 0.5 + random.logistic(
+        size=len(X)
+    ) > 0.3
+
+
+def adam_gdtui(steps):
+    from gdtui.optim import minimize
+
+    seconds, result = best(
+        lambda: minimize("rosenbrock", "adam:lr=1e-6", steps=int(steps)), 1 if int(steps) > 1e5 else 5
+    )
+    assert result.step[-1] == int(steps)
+    return 1e6 * seconds / int(steps)
+
+
+def adam_optax(watched=""):
+    """If `watched`, it keeps the path and reads the loss and the step's length back, as a stop check must."""
+    import jax
+    import optax
+
+    jax.config.update("jax_enable_x64", True)
+    adam = optax.adam(1e-6)
+
+    @jax.jit
+    def step(w, state):
+        loss, g = jax.value_and_grad(rosenbrock)(w)
+        updates, state = adam.update(g, state)
+        seen = [jax.numpy.array([loss, jax.numpy.linalg.norm(updates)])] if watched else []
+        return optax.apply_updates(w, updates), state, *seen
+
+    def run():
+        w = jax.numpy.array([-1.2, 1.0])
+        state, path = adam.init(w), []
+        for _ in range(5000):
+            w, state, *seen = step(w, state)
+            if watched:
+                path.append((w, np.asarray(seen[0])))
+        w.block_until_ready()
+
+    return 1e6 * best(run)[0] / 5000
+
+
+def adam_numpy():
+    """The floor for numpy: the bare rule, with a gradient written by hand and nothing kept or checked."""
+
+    def run():
+        w, m, v = np.array([-1.2, 1.0]), 0.0, 0.0
+        for t in range(1, 5001):
+            x, y = w.tolist()
+            g = np.array([-2 * (1 - x) - 400 * x * (y - x * x), 200 * (y - x * x)])
+            m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
+            w = w - 1e-6 / (1 - 0.9**t) * m / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
+
+    return 1e6 * best(run)[0] / 5000
+
+
+def adam_torch():
+    import torch
+
+    w = torch.tensor([-1.2, 1.0], dtype=torch.float64, requires_grad=True)
+    adam = torch.optim.Adam([w], 1e-6)
+
+    def run():
+        for _ in range(1000):
+            adam.zero_grad()
+            rosenbrock(w).backward()
+            adam.step()
+
+    return 1e6 * best(run)[0] / 1000
+
+
+def sgd_gdtui(rows):
+    from gdtui.optim import load
+    from gdtui.optim.methods.stages import parse_plan
+    from gdtui.optim.runs.run import Run
+
+    run = Run(load("blobs", rows=int(rows), dims=20), parse_plan("sgd:batch=32"))
+    return 1e6 * best(lambda: run.advance(run.last + 40_000), 3)[0] / 40_000
+
+
+def fit_gdtui(rows, columns):
+    """From arrays to coefficients and the verdict, on the defaults."""
+    from gdtui.optim import logistic, minimize
+
+    X, y = table(rows, columns)
+    seconds, result = best(lambda: minimize(logistic(X, y), "newton"))
+    return seconds, result.loss[-1]
+
+
+def fit_sklearn(rows, columns, loss):
+    """Solvers from the fastest, each at the loosest tolerance that reaches the same loss to nine digits."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import log_loss
+
+    (X, y), times = table(rows, columns), []
+    for solver in ("lbfgs", "newton-cholesky", "newton-cg"):
+        for tol in 10.0 ** -np.arange(4, 11):
+            model = LogisticRegression(C=np.inf, solver=solver, tol=tol)
+            if log_loss(y, model.fit(X, y).predict_proba(X)) < float(loss) * (1 + 1e-9):
+                times.append((best(lambda model=model: model.fit(X, y))[0], solver))
+                break
+    return sorted(times)
+
+
+def write_csv(path, rows, columns):
+    X, y = table(rows, columns)
+    header = ",".join([*(f"x{j}" for j in range(X.shape[1])), "y"])
+    np.savetxt(path, np.column_stack([X, y]), "%.6g", ",", header=header, comments="")
+
+
+def csv_pandas(path):
+    import pandas
+    from sklearn.linear_model import LogisticRegression
+
+    frame = pandas.read_csv(path)
+    return LogisticRegression(C=np.inf).fit(frame.iloc[:, :-1], frame.iloc[:, -1]).coef_.tolist()
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -1,0 +1,63 @@
+"""The manual's examples run, and its picture is true."""
+
+import shlex
+
+import pytest
+
+from gdtui.tui.app.actions import GROUPS
+from gdtui.tui.lessons.lesson import read_lesson
+from gdtui.tui.lessons.progress import Study
+from gdtui.tui.state.command_line import COMMANDS
+from gdtui.tui.views.registry import all_views
+from tests.support.command import ROOT, gdtui
+from tests.support.manual import code_blocks
+from tests.support.student import Student
+
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+LINES = [line for page in PAGES for block in code_blocks(page, "sh") for line in block.splitlines()]
+LINES += [
+    line.strip()
+    for command in ("", *COMMANDS)
+    for line in gdtui(f"{command} --help").out.partition("examples:")[2].splitlines()
+]
+
+
+@pytest.fixture
+def examples(folder):
+    (folder / "mine.py").write_text(code_blocks("docs/optimizers.md", "python")[0])
+    (folder / "week3.md").write_text(code_blocks("docs/teaching.md", "markdown")[0])
+    return folder
+
+
+@pytest.mark.parametrize("line", dict.fromkeys(line for line in LINES if line.startswith("gdtui")))
+def test_every_command_runs(examples, line):
+    words = shlex.split(line)[1:]
+    if not words or words[0] not in COMMANDS:
+        assert Student(shlex.join(words)).text.startswith(" step ")
+    else:
+        done = gdtui(words)
+        assert done.status == 0 or "the app needs a terminal" in done.err
+
+
+@pytest.mark.parametrize("code", code_blocks("docs/python.md", "python"))
+def test_every_python_example_holds(code):
+    assert "assert" in code
+    exec(code, {})
+
+
+def test_the_example_lesson_can_be_won(examples):
+    student = Student(study=Study(read_lesson(examples / "week3.md")))
+    assert not student.press("}").desk.study.met
+    assert student.press("!<enter><enter>").desk.study.met
+
+
+def test_the_readmes_picture_is_the_screen():
+    assert code_blocks("README.md", "text") == [Student("valley -o gd -o adagrad --at 6").text]
+
+
+def test_the_manual_names_every_key_and_view():
+    page = (ROOT / "docs" / "app.md").read_text(encoding="utf-8")
+    keys = [
+        key for group in GROUPS.values() for binding in group for key in binding.keys.split() if len(key) == 1
+    ]
+    assert [name for name in (*keys, *all_views()) if f"`{name}`" not in page] == []

@@ -16,7 +16,7 @@ from gdtui.optim.formula.parser import constant
 from gdtui.optim.linalg import MAX_DENSE, Matrix, Vector
 from gdtui.optim.methods.method import Note
 from gdtui.optim.methods.parameters import NUMBER, STEPS, TEXT, UNTIL, Kind, Parameter
-from gdtui.optim.methods.script_process import Process, ScriptError
+from gdtui.optim.methods.script_process import Overrun, Process, ScriptError
 from gdtui.optim.methods.stages import Stage, usual_name
 from gdtui.optim.methods.stepper import Halt, Move, Stepper
 from gdtui.optim.problems.objective import Objective
@@ -106,7 +106,7 @@ class ScriptStepper(Stepper):
                 name, STEP_SECONDS, "step", w, g, t, self._settings, serve=serve
             )
         except ScriptError as error:
-            raise Halt("failed", f"{error} (at t = {t}).") from None
+            raise Halt("failed", f"{error} (at t = {t}).", isinstance(error, Overrun)) from None
         life.pictures.append(picture)
         work = (counts[0], counts[1], counts[2], (counts[0] + counts[1]) * problem.rows)
         return point, point - w, self.lr, life, work

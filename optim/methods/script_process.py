@@ -21,7 +21,11 @@ _idle: list[Process] = []
 
 
 class ScriptError(Exception):
-    """The user's file raised, returned nonsense, died or ran out of time."""
+    """The user's file raised, returned nonsense or died."""
+
+
+class Overrun(ScriptError):
+    """It ran out of time."""
 
 
 class Process:
@@ -70,7 +74,7 @@ class Process:
             while True:
                 # A file that never stops asking for the loss is an endless loop too.
                 if time.monotonic() > deadline or not self._waits(deadline - time.monotonic()):
-                    raise ScriptError(
+                    raise Overrun(
                         f"{self._interrupt() or path}: timed out after {seconds} s; look for an endless loop"
                     )
                 kind, value = self._receive()

@@ -24,9 +24,9 @@ Move = tuple[Vector, Vector, float, Any, Work]
 class Halt(Exception):
     """A step cannot be taken. It ends the run, with this verdict and sentence."""
 
-    def __init__(self, verdict: str, reason: str) -> None:
+    def __init__(self, verdict: str, reason: str, timed_out: bool = False) -> None:
         super().__init__(reason)
-        self.verdict = verdict
+        self.verdict, self.timed_out = verdict, timed_out
 
 
 class Stepper(ABC):

@@ -57,7 +57,7 @@ class Objective(ABC):
 
     def scale(self, start: Vector, batch: int | None = None) -> Scale:
         reach = max(1.0, float(np.abs(start).max()) / 2)
-        curvature = float(np.abs(self.hessian(start)).sum(axis=1).max())
+        curvature = float(np.abs(self.hessian(start)).sum(axis=1).max()) if self.dimension <= 100 else 0.0
         steepness = max(2 * curvature, 4 * norm(self.evaluate(start)[1]) / reach)
         return Scale(self.steady(1 / steepness if 1e-200 < steepness < np.inf else 0.1, start), reach)
 

@@ -20,7 +20,7 @@ from gdtui.optim.methods.stages import Plan, Stage
 from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper
 from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.progress import Progress
+from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs import stopping
 from gdtui.optim.runs.history import History, Record
 from gdtui.optim.runs.stopping import CALM_STEPS, CYCLE_TOLERANCE, HUGE, LONGEST_CYCLE, Ending
@@ -30,6 +30,7 @@ DEFAULT_TOL = 1e-8
 DEFAULT_STEPS = 1000
 # Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
 _CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
+_REPORT_SECONDS = 0.003
 
 
 class Leg(NamedTuple):
@@ -116,11 +117,10 @@ class Run:
             raise InputError(f"passes count trips over data, and {self.problem.name} has none; use --steps")
         return steps if steps is not None else self.capacity if passes < math.inf else DEFAULT_STEPS
 
-    def complete(self, steps: int, passes: float = math.inf, progress: Progress | None = None) -> None:
+    def complete(self, steps: int, passes: float = math.inf, progress: Progress = unwatched) -> None:
         """`advance`, with reports on the way."""
-        while not self.advance(steps, passes, 0.002 if progress else math.inf):
-            if progress:
-                progress(max(self.last / steps, self.passes(self.last) / passes))
+        while not self.advance(steps, passes, _REPORT_SECONDS):
+            progress(max(self.last / steps, self.passes(self.last) / passes))
 
     @np.errstate(all="ignore")
     def advance(self, steps: int, passes: float = math.inf, seconds: float = math.inf) -> bool:
@@ -174,7 +174,7 @@ class Run:
                 if event or not abs(place) < 1e90 or rows <= 0 or now > deadline:
                     break
         except Halt as halt:
-            self.ending = Ending(halt.verdict, reason=str(halt))
+            self.ending = Ending(halt.verdict, reason=str(halt), timed_out=halt.timed_out)
         self._loss, self._g, self._memory = loss, g, memory
         self.history.append(records)
 

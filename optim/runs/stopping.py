@@ -20,6 +20,7 @@ class Ending(NamedTuple):
     cause: str  # blown, stopped, cycled, steps, until, or the verdict of a Halt
     period: int = 0  # of a cycle
     reason: str = ""  # of a Halt
+    timed_out: bool = False
 
 
 def blown(w: Vector, loss: float, grad_norm: float) -> bool:

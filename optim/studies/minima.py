@@ -11,6 +11,7 @@ from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.problems.surfaces import SurfaceLoss
+from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 from gdtui.optim.verdicts.verdict import judge
 
@@ -23,9 +24,9 @@ class Minima(NamedTuple):
 _known: WeakKeyDictionary[Objective, Minima] = WeakKeyDictionary()
 
 
-def known_minima(problem: Objective) -> Minima:
+def known_minima(problem: Objective, progress: Progress = unwatched) -> Minima:
     if problem not in _known:
-        _known[problem] = _search(problem)
+        _known[problem] = _search(problem, progress)
     return _known[problem]
 
 
@@ -39,15 +40,15 @@ def _starts(problem: Objective) -> list[Vector]:
     return [start, -start, *(start + 2 * (1 + np.abs(start)) * turns)]
 
 
-def _search(problem: Objective) -> Minima:
-    plan = parse_plan("damped-newton" if problem.dimension <= 300 else "lbfgs")
+def _search(problem: Objective, progress: Progress) -> Minima:
+    optimizer, steps = ("damped-newton", 100) if problem.dimension <= 300 else ("lbfgs", 500)
     found: list[tuple[float, Vector]] = []
     for start in _starts(problem):
         try:
-            run = Run(problem, plan, start)
+            run = Run(problem, parse_plan(optimizer), start)
         except InputError:  # this start is outside the domain
             continue
-        run.advance(100 if problem.dimension <= 300 else 500)
+        run.complete(steps, progress=progress)
         w, verdict = run.history.w[run.last].copy(), judge(run).name
         if verdict == "separable":
             return Minima([], 0.0 if run.loss(run.last) < 1e-9 else run.loss(run.last))

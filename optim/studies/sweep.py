@@ -12,7 +12,7 @@ from gdtui.optim.formula.parser import split_commas
 from gdtui.optim.methods.parameters import NUMBER, Parameter, whole
 from gdtui.optim.methods.stages import Plan, usual_name
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.progress import Progress
+from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run, make_stepper
 from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.studies.minima import known_minima
@@ -96,7 +96,7 @@ def sweep(
     target: float | None,
     steps: int,
     passes: float = math.inf,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Iterator[Outcome]:
     """Runs like `model` but for the varied values, one at a time so that only one history is alive."""
     grid = list(itertools.product(*(axis.values for axis in axes)))
@@ -104,12 +104,13 @@ def sweep(
         run = Run(model.problem, varied(model.plan, axes, values), model.start, model.tol, model.seed)
 
         def report(share: float, done: int = done) -> None:
-            if progress:
-                progress((done + share) / len(grid))
+            progress((done + share) / len(grid))
 
         run.complete(steps, passes, report)
         yield Outcome(values, run, None if target is None else _first_below(run, target))
         report(1.0)
+        if run.ending and run.ending.timed_out:  # each further run could take as long
+            return
 
 
 def _first_below(run: Run, target: float) -> int | None:

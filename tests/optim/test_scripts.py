@@ -91,6 +91,13 @@ def test_a_file_that_cannot_load_is_bad_input(write, source, cause):
     assert cause in refusal("run bowl -o mine.py")
 
 
+def test_a_sweep_waits_for_one_time_out_only(write, monkeypatch):
+    monkeypatch.setattr(script, "STEP_SECONDS", 1)
+    write("def step(w, g, state, lr=0.1):\n    while True: pass")
+    done = gdtui("sweep bowl -o mine.py --vary lr=0.1..1 --format json")
+    assert (done.status, [run["verdict"] for run in done.runs]) == (1, ["failed"])
+
+
 def test_a_file_sweeps_like_a_built_in(write):
     write("def step(w, g, state, lr=0.1):\n    return w - lr * g")
     runs = gdtui("sweep valley -o mine.py --vary lr=0.5,1,1.1 --format json --steps 3000").runs

@@ -42,6 +42,11 @@ def test_a_modern_terminal_gets_braille_shading_and_colour():
     assert len(set(re.findall(rb"48;5;(\d+)", output))) >= 8
 
 
+def test_a_utf8_locale_that_the_server_lacks_still_gets_braille():
+    with opened(LANG="xx_XX.UTF-8") as term:
+        assert BRAILLE.search(term.text)
+
+
 def test_a_light_terminal_gets_light_shading():
     with opened() as term:
         assert b"\x1b]11;?" in term.output

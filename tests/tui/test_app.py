@@ -122,6 +122,13 @@ def test_zoom_pan_and_fit():
     assert "needs the path chart" in student.press("z").text
 
 
+def test_keys_typed_ahead_of_the_frames_act_on_the_new_scene():
+    student = Student("iris")
+    for key in [*"fbowl", "enter", "z", "m", "left"]:
+        controls.press(student.desk, key)
+    assert len(student.desk.scene.start) == 2
+
+
 def test_a_history_row_moves_the_cursor():
     student = Student("--view path,history").press("<down>" * 5 + "<up>")
     assert student.session.step == 4

@@ -5,7 +5,7 @@ from functools import partial
 from gdtui.tui.app import edits, menus
 from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, footer, path_view
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.screen import SMALLEST, draw_screen
+from gdtui.tui.app.screen import draw_screen
 from gdtui.tui.app.textline import MAX_TEXT
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.views.view import Pick
@@ -21,7 +21,14 @@ def press(desk: Desk, key: str) -> None:
             desk.perform(action)
     else:
         desk.tell("")
+        _draw_if_changed(desk)
         desk.perform(partial(_act, desk, key))
+
+
+def _draw_if_changed(desk: Desk) -> None:
+    """Zooms and clicks act on the panes as drawn, and keys typed ahead can outrun the frames."""
+    if desk.drawn is not desk.session.race:
+        frame(desk)
 
 
 def _act(desk: Desk, key: str) -> None:
@@ -66,8 +73,9 @@ def click(desk: Desk, column: int, row: int) -> None:
     elif desk.dialog:
         if action := desk.dialog.click(row):
             desk.perform(action)
-    elif desk.size[0] >= SMALLEST[0] and desk.size[1] >= SMALLEST[1]:
+    else:
         desk.tell("")
+        _draw_if_changed(desk)
         picks = [
             view.click(column, row, desk.session) for box, view in desk.panes.shown if box.holds(column, row)
         ]
@@ -78,4 +86,5 @@ def click(desk: Desk, column: int, row: int) -> None:
 
 
 def frame(desk: Desk) -> Grid:
+    desk.drawn, desk.buttons, desk.panes.shown = desk.session.race, [], []
     return draw_screen(desk, footer(desk))

@@ -42,6 +42,7 @@ class Desk:
         self.message, self.is_error = "", False
         self.speed, self.moving_start = 5, False
         self.size = (80, 24)
+        self.drawn: Race | None = None
         self.buttons: list[tuple[Box, Action]] = []  # as last drawn
         # For the terminal to act on.
         self.quitting, self.clipboard = False, ""
@@ -171,6 +172,10 @@ class Desk:
             if due:  # from the step shown, so that slow steps do not build up a debt
                 session.go_to(session.step + due)
         session.catch_up()
+        if session.trouble:
+            self.pause()
+            self.tell(session.trouble, is_error=True)
+            session.trouble = ""
         if session.at_end:
             self.pause()
         if self.study and not self._tasks:

@@ -8,7 +8,7 @@ from gdtui.tui.app.lesson_pane import draw_lesson, lesson_height
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 
-SMALLEST = (60, 18)
+_SMALLEST = (60, 18)
 # From this size on there is room for a column beside the panes.
 _ROOMY = (110, 28)
 # From this many rows on there is room for a lesson above them.
@@ -17,7 +17,7 @@ _TALL = 31
 
 def draw_screen(desk: Desk, footer: Sequence[tuple[str, str]]) -> Grid:
     """`footer` holds keys and what they do, the most needed first."""
-    (columns, rows), (least_columns, least_rows) = desk.size, SMALLEST
+    (columns, rows), (least_columns, least_rows) = desk.size, _SMALLEST
     if columns < least_columns or rows < least_rows:
         grid = Grid.blank(columns, rows, desk.look.glyphs)
         grid.paragraph(0, f"Window too small: gdtui needs {least_columns}×{least_rows}. Your runs are safe.")
@@ -40,7 +40,6 @@ def draw_scene(desk: Desk) -> Grid:
     (columns, rows), session, study = desk.size, desk.session, desk.study
     grid = Grid.blank(columns, rows, desk.look.glyphs)
     body = grid.part(0, 1, columns, rows - 2)
-    desk.buttons = []
     if study and body.height >= _TALL:
         top = min(lesson_height(study.page, body, roomy=True), body.height - 22)
         desk.panes.draw_all(body.part(0, top, columns, body.height - top), session)

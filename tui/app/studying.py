@@ -54,6 +54,7 @@ def _show(desk: Desk, study: Study, index: int) -> None:
         desk.panes.reset()
 
     desk.cancel()
+    desk.session.jobs.retry()
     desk.change(study.lesson.pages[index].scene, then=arrive)
 
 

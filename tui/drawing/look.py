@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gdtui.tui.drawing.glyphs import ASCII, BRAILLE, CONSOLE, Glyphs
 from gdtui.tui.drawing.palettes import DARK, LIGHT, MONOCHROME, SIXTEEN, Palette
 
+_UTF8 = re.compile("utf-?8", re.IGNORECASE)
 _ANCIENT = re.compile(r"vt\d+.*|dumb|unknown")
 _FEW_COLOURS = re.compile(r"linux.*|screen|screen\.linux|ansi|cons25|rxvt|.*-(8|16)?color")
 
@@ -19,11 +20,13 @@ class Look(NamedTuple):
 
 
 def reads_utf8() -> bool:
-    """Whether the user's locale is UTF-8. Python itself replaces the C locale with C.UTF-8."""
-    replaced = (
-        sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8" and "PYTHONUTF8" not in os.environ
-    )
-    return locale.nl_langinfo(locale.CODESET).upper() == "UTF-8" and not replaced
+    """Whether the user's locale is UTF-8. Its name counts if it is not installed, as is common over SSH."""
+    env = os.environ
+    # Python itself replaces the C locale, and a missing one, with C.UTF-8.
+    replaced = sys.flags.utf8_mode and env.get("LC_CTYPE") == "C.UTF-8"
+    name = env.get("LC_ALL") or (not replaced and env.get("LC_CTYPE")) or env.get("LANG") or ""
+    codeset = "" if replaced else locale.nl_langinfo(locale.CODESET)
+    return bool(_UTF8.search(name + codeset) and _UTF8.search(sys.stdout.encoding))
 
 
 def detect_look(force_ascii: bool = False) -> Look:

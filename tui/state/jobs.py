@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,6 +15,8 @@ T = TypeVar("T")
 
 # Work expected to take fewer microseconds than this is done at once.
 QUICK = 12_000
+# Seconds that one frame may wait for slower answers.
+_PATIENCE = 0.04
 
 
 class Pending(Exception):
@@ -45,6 +48,7 @@ class Jobs:
         self._slots: dict[Hashable, Job] = {}
         self._clear = threading.Event()
         self._clear.set()
+        self._patient_until = 0.0
 
     @property
     def running(self) -> list[Job]:
@@ -65,6 +69,8 @@ class Jobs:
             else:
                 job.thread = threading.Thread(target=self._run, args=(job, work), daemon=True)
                 job.thread.start()
+                if not label:  # a short wait is calmer than a pane that blinks
+                    job.thread.join(max(0.0, self._patient_until - monotonic()))
         if job.cancelled and not job.outdated:
             raise Pending(str(Cancelled()))
         if not job.done or job.outdated:
@@ -74,8 +80,9 @@ class Jobs:
         return cast(T, job.value)
 
     def cancel(self) -> None:
+        """Stops the long work, which is that with a label."""
         for job in self.running:
-            job.cancelled = True
+            job.cancelled = bool(job.label)
 
     def wind_down(self) -> None:
         """Gives cancelled work a moment to tidy up, such as to remove a half-written file."""
@@ -87,7 +94,7 @@ class Jobs:
     def retry(self) -> None:
         """Lets cancelled work start again when it is next asked for."""
         for job in self._slots.values():
-            job.outdated = job.cancelled
+            job.outdated |= job.cancelled
 
     def drop(self, unwanted: Callable[[Hashable], bool]) -> None:
         """Forgets the answers in some slots, and stops the work on them."""
@@ -98,6 +105,7 @@ class Jobs:
     def held(self) -> Iterator[None]:
         """Parks the threads at their next report, so that a key has the interpreter to itself."""
         self._clear.clear()
+        self._patient_until = monotonic() + _PATIENCE
         try:
             yield
         finally:

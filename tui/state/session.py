@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from time import perf_counter
 from typing import TypeVar
 
+from gdtui.optim.errors import InputError
 from gdtui.optim.methods.method import Method
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
@@ -33,6 +35,7 @@ class Session:
         self._ready: dict[Run, int] = {}  # how far each run is computed and its losses are surveyed
         self._explainers: dict[Run, Explainer] = {}
         self._trip = 0
+        self.trouble = ""  # why the runs could not go further
 
     @property
     def scene(self) -> Scene:
@@ -96,6 +99,10 @@ class Session:
             try:
                 self.jobs.ask("travel", self._trip, self._travel, math.inf, _TRAVEL)
             except Pending:
+                break
+            except InputError as error:  # out of memory: stay here, with the runs as they are
+                self.trouble, self.wanted = str(error), self.step
+                self._trip += 1
                 break
             self._trip += 1
         # A run is computed one step past the cursor, since the screen explains the next move.
@@ -178,7 +185,7 @@ class Session:
             "minima",
             problem,
             (),
-            lambda _: known_minima(problem),
+            partial(known_minima, problem),
             30 * problem.hessian_cost,
             "finding the minimum",
         )

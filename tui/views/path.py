@@ -75,6 +75,7 @@ class PathView(View):
         return Window.around(points, 1, 2 * max(1.0, float(np.abs(points).max())))
 
     def draw(self, pane: Grid, session: Session) -> None:
+        self._seen = None
         plane = self.plane(session)
         moved = self._camera and self._camera[0] == (session.problem, plane.key)
         window = self._camera[1] if self._camera and moved else self.window(plane, session)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gdtui.optim.blocks import sum_blocks
 from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, Dataset, check_size, feature_list
-from gdtui.optim.errors import InputError
+from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Indices, Matrix, Vector
 from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.catalog import ProblemSpec, load_problem
@@ -56,7 +56,7 @@ class Result:
 
 def minimize(
     problem: str | os.PathLike[str] | Objective,
-    optimizer: str = "gd",
+    optimizer: str | os.PathLike[str] = "gd",
     *,
     start: ArrayLike | None = None,
     steps: int | None = None,
@@ -68,11 +68,17 @@ def minimize(
 
     With neither limit it takes at most 1000 steps. Bad input raises InputError.
     """
+    if not isinstance(problem, str | os.PathLike | Objective):
+        raise InputError(
+            "the problem must be a name, a formula, a path, or an objective such as FunctionLoss(f, start=…)"
+        )
+    if not isinstance(optimizer, str | os.PathLike):
+        raise InputError("the optimizer must be text such as 'gd:lr=0.1', or the path of a .py file")
     if not (tol >= 0 and seed >= 0 and passes >= 0 and (steps or 0) >= 0):
         raise InputError("steps, passes, tol and seed must each be 0 or more")
     objective = problem if isinstance(problem, Objective) else load(problem, seed=seed)
-    run = Run(objective, parse_plan(optimizer), start, tol, seed)
-    run.advance(run.step_limit(steps, passes), passes)
+    run = Run(objective, parse_plan(os.fspath(optimizer)), start, tol, int(seed))
+    run.advance(int(run.step_limit(steps, passes)), passes)
     return Result(run)
 
 
@@ -80,9 +86,10 @@ def load(
     problem: str | os.PathLike[str],
     *,
     label: str = "",
-    positive: str = "",
+    positive: str | float = "",
     features: Sequence[str] = (),
     decimal: str = "",
+    header: bool | None = None,
     l2: float = 0.0,
     summed: bool = False,
     intercept: bool = True,
@@ -92,7 +99,13 @@ def load(
     seed: int = 0,
 ) -> Objective:
     """A built-in, a data file or a formula, with the command line's options."""
-    data = DataOptions(label, positive, feature_list(features), decimal, rows, dims)
+    if decimal not in ("", "point", "comma"):
+        raise unknown("decimal mark", decimal, ["point", "comma"])
+    if any(size is not None and size < 1 for size in (rows, dims)):
+        raise InputError("rows and dims must be 1 or more")
+    names = features if isinstance(features, str) else feature_list(list(map(str, features)))
+    answer = "" if header is None else "yes" if header else "no"
+    data = DataOptions(str(label), str(positive), names, decimal, answer, rows, dims)
     return load_problem(ProblemSpec(os.fspath(problem), data, l2, summed, intercept, standardize), seed)
 
 
@@ -122,7 +135,7 @@ def logistic(
         raise InputError(f"X[{row}, {column}] is {table[row, column]}; every value must be a finite number")
     first = labels == labels[0]
     rest = labels[~first]
-    if not len(rest) or not first[0] or (rest != rest[0]).any():
+    if not len(rest) or not first[0] or (rest != rest[0]).any() or None in (labels[0], rest[0]):
         raise InputError(
             f"y must hold two values, not {listed(list(dict.fromkeys(map(str, labels.tolist()))))}"
         )

@@ -24,6 +24,7 @@ class Column:
         self.words = words  # None until a cell with something in it has been seen
         self.mark = "."  # the decimal mark of a number such as 1,234; empty if nothing settles it
         self.unit = ""  # that follows its numbers
+        self.percent = False
         self.levels: list[str] = []
         self.typos: dict[int, str] = {}  # by line
         self._codes: dict[str, float] = {}  # by spelling, and by category
@@ -34,6 +35,7 @@ class Column:
             present = [cell for cell in cells if tidy(cell).casefold() not in NUMBER_GAPS][:60]
             if present:
                 self.words = 2 * sum(map(is_word, present)) > len(present)
+                self.percent = 2 * sum("%" in cell for cell in present) > len(present)
             if self.words:
                 ((common, count),) = Counter(map(unit, present)).most_common(1)
                 if common and 2 * count > len(present):
@@ -62,7 +64,12 @@ class Column:
         return np.array([self._number(cell, line) for cell, line in zip(cells, lines, strict=True)])
 
     def _number(self, cell: str, line: int) -> float:
-        if cell.isascii() and "_" not in cell and (self.mark == "." or (self.mark and "." not in cell)):
+        if (
+            cell.isascii()
+            and "_" not in cell
+            and not self.percent
+            and (self.mark == "." or (self.mark and "." not in cell))
+        ):
             try:  # the common case, which is several times faster than `number`
                 if abs(quick := float(cell if self.mark == "." else cell.replace(",", "."))) <= MAX_VALUE:
                     return quick
@@ -76,7 +83,7 @@ class Column:
                 "thousands mark; say which with --decimal point or --decimal comma"
             )
         value = number(cell, self.mark or ".")
-        if value is not None and abs(value) <= MAX_VALUE:
+        if value is not None and abs(value) <= MAX_VALUE and (not value or self.percent == ("%" in cell)):
             return value
         if len(self.typos) < MAX_WORDS:
             self.typos[line] = cell

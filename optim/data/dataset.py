@@ -22,6 +22,7 @@ class DataOptions(NamedTuple):
     positive: str = ""
     features: str = ""  # names, with commas between them
     decimal: str = ""  # "point" or "comma", for numbers such as 1,234 that could be either
+    header: str = ""  # "yes" or "no", where the first row could be either
     rows: int | None = None  # of blobs
     dims: int | None = None
 

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gdtui.optim.data.cells import category, is_word, number, tidy
+from gdtui.optim.data.cells import is_word, number, tidy
+from gdtui.optim.data.header import find_top
 from gdtui.optim.errors import InputError
 
 # In order of preference where two fit equally well: 1,5;no is a decimal comma.
 SEPARATORS = ("\t", ";", ",", "|", " ")
+_RULE = re.compile(r"[ :]*(?:---|===)[-=: ]*")
 
 
 class Row(NamedTuple):
@@ -21,29 +23,30 @@ class Row(NamedTuple):
 class Layout(NamedTuple):
     separator: str
     names: list[str]  # empty where a column has no name
-    has_header: bool
+    header_line: int  # 0 if there is no header
     lines_above: int  # how many lines come before the first row
     titles: int  # how many of those are neither the header nor empty
 
 
 def split_rows(lines: Iterable[str], separator: str, lines_above: int = 0) -> Iterator[Row]:
-    """Every row, the empty ones too."""
+    """Every row, the empty ones too. A rule, such as a Markdown table has, counts as empty."""
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            yield Row(lines_above + reader.line_num, cells)
+            yield Row(lines_above + reader.line_num, [] if _RULE.fullmatch("".join(cells)) else cells)
     except csv.Error as error:
         line = lines_above + reader.line_num
         raise InputError(f"line {line} cannot be read ({error}); look for an unclosed quote") from None
 
 
-def find_layout(lines: Sequence[str]) -> Layout:
+def find_layout(lines: Sequence[str], header: str) -> Layout:
     declared = re.match(r'"?sep=([^"\r\n])', lines[0]) if lines else None
+    skipped = int(bool(declared))
     tables = {
-        separator: [row for row in split_rows(lines, separator) if any(map(tidy, row.cells))][
-            bool(declared) :
+        separator: [
+            row for row in split_rows(lines[skipped:], separator, skipped) if any(map(tidy, row.cells))
         ]
         for separator in ([declared[1]] if declared else SEPARATORS)
         if separator in "".join(lines)
@@ -53,17 +56,36 @@ def find_layout(lines: Sequence[str]) -> Layout:
     if _fit(rows) == 0:
         raise InputError("there is no table here: it needs a column of features and a column of labels")
     width = _usual_width(rows)
-    first, header = _find_top(rows, width)
-    names = [tidy(cell) for cell in rows[first].cells] if header else []
-    if names and names[0].startswith("# "):  # numpy's savetxt
-        names[0] = names[0][2:]
-    if separator == " " and names[:1] == ["#"] and len(names) > width:
+    first, has_header = find_top([row.cells for row in rows], width, header)
+    if not has_header:
+        return Layout(separator, [""] * width, 0, rows[first].line - 1, first)
+    names = _names(rows[first], rows[first + 1 :], width, separator)
+    return Layout(separator, names, rows[first].line, rows[first].line, first)
+
+
+def _names(header: Row, body: Sequence[Row], width: int, separator: str) -> list[str]:
+    """A name for each column, which is empty where the header gives none."""
+    names = [tidy(cell) for cell in header.cells]
+    names[0] = names[0].removeprefix("# ")  # numpy's savetxt
+    if separator == " " and names[0] == "#" and len(names) > width:
         del names[0]
-    if len(names) == width - 1 and any(row.cells[width - 1 :] not in ([], [""]) for row in rows[first:]):
+    while len(names) > width and not names[-1]:
+        names.pop()
+    used = max((j + 1 for row in body for j, cell in enumerate(row.cells[:width]) if tidy(cell)), default=0)
+    if len(names) == used - 1 and _are_row_names([row.cells[0] for row in body], separator):
         names.insert(0, "")  # R leaves its column of row names out of the header
-    names += [""] * (width - len(names))
-    above = rows[first].line if header else rows[first - 1].line if first else int(bool(declared))
-    return Layout(separator, names, header, above, first)
+    if body and not used <= len(names) <= width:
+        raise InputError(
+            f"the header on line {header.line} has {len(names)} names, but the rows have {used} cells; "
+            "a name or a number that holds the separator needs quotes"
+        )
+    return names + [""] * (width - len(names))
+
+
+def _are_row_names(cells: Sequence[str], separator: str) -> bool:
+    """With commas they might be the first half of a number instead, unless they are words or a count."""
+    counting = any(list(cells) == [str(i + first) for i in range(len(cells))] for first in (0, 1))
+    return len(set(cells)) == len(cells) and (separator != "," or counting or all(map(is_word, cells)))
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -84,41 +106,3 @@ def _fit(rows: Sequence[Row]) -> float:
     mixed = sum(bool({*cell} & {*";\t,"}) and number(cell) is None for cell in cells) / len(cells)
     numbers = sum(number(cell) is not None for cell in cells) / len(cells)
     return 1 + len(full) / len(rows) + numbers / 2 - mixed / 2
-
-
-def _find_top(rows: Sequence[Row], width: int) -> tuple[int, bool]:
-    """Which row begins the table, and whether it is a header."""
-    body = [row.cells for row in rows if len(row.cells) == width]
-    body = body[len(body) // 2 :][-20:]
-    filled = [j for j in range(width) if any(tidy(cells[j]) for cells in body)]
-    numeric = [j for j in filled if 2 * sum(number(cells[j]) is not None for cells in body) > len(body)]
-
-    def named(row: Row) -> int:
-        return sum(bool(tidy(cell)) for cell in row.cells)
-
-    def holds_data(row: Row) -> bool:
-        cells = row.cells
-        if len(cells) != width or named(row) < 2 or cells[0].startswith("#"):
-            return False
-        others = [other.cells for other in rows if other is not row and len(other.cells) == width]
-        others = [other for other in others if not numeric or number(other[numeric[0]]) is not None]
-        label = category(cells[filled[-1]])
-        familiar = any(category(other[filled[-1]]) == label for other in others)
-        words = sum(is_word(cells[j]) for j in numeric)
-        if filled[-1] in numeric:
-            # pandas names its columns 0, 1, 2 when it has no better.
-            counting = [tidy(cell) for cell in cells if tidy(cell)] == [str(j) for j in range(named(row))]
-            return not is_word(cells[filled[-1]]) and not (counting and not familiar)
-        return familiar or (bool(numeric) and not words and len(rows) < 4)
-
-    first = next((i for i, row in enumerate(rows) if holds_data(row)), len(rows))
-    fitting = [i for i in range(first) if len(rows[i].cells) >= width - 1 and named(rows[i]) >= 1]
-    headers = [i for i in fitting if all(is_word(cell) for cell in rows[i].cells if tidy(cell))] or fitting[
-        :1
-    ]
-    headers = [i for i in headers if named(rows[i]) >= max(2, len(filled) - 1) or i == first - 1]
-    if not headers:
-        return min(first, len(rows) - 1), False
-    return max(
-        headers, key=lambda i: (min(named(rows[i]), len(filled)), len(rows[i].cells) == width, i)
-    ), True

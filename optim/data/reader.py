@@ -8,7 +8,7 @@ from typing import NamedTuple, TextIO
 
 import numpy as np
 
-from gdtui.optim.data.cells import tidy
+from gdtui.optim.data.cells import number, tidy
 from gdtui.optim.data.columns import Column, settle_marks
 from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, check_size
 from gdtui.optim.data.layout import Layout, Row, find_layout, split_rows
@@ -29,22 +29,25 @@ class Table(NamedTuple):
     notes: list[str]
 
 
-def column_names(path: Path) -> list[str]:
+def column_names(path: Path, options: DataOptions) -> list[str]:
     """The columns that could be the label or a feature."""
     with open_text(path) as (file, _):
         top = _top(file)
-        layout = find_layout(top)
+        layout = find_layout(top, options.header)
         return list(_offered(layout, _sample(top, layout), []))
 
 
 def read_table(path: Path, options: DataOptions, progress: Progress) -> Table:
     with open_text(path) as (file, size):
         top = _top(file)
-        layout = find_layout(top)
+        layout = find_layout(top, options.header)
         check_size(1, len(layout.names))
         sample = _sample(top, layout)
         notes = [f"left out {counted(layout.titles, 'line')} above the table"] * bool(layout.titles)
-        notes += ["there is no header, so the columns are numbered"] * (not layout.has_header)
+        if not layout.header_line:
+            notes.append("there is no header, so the columns are numbered")
+        elif not options.header and any(number(name) is not None for name in layout.names):
+            notes.append(f"line {layout.header_line} is read as the header; --header no makes it data")
         chosen = _choose(_offered(layout, sample, notes), options)
         columns = [Column(name) for name in chosen]
         columns[-1].words = True
@@ -91,7 +94,7 @@ def _offered(layout: Layout, sample: list[Sequence[str]], notes: list[str]) -> d
     for j, name in enumerate(layout.names):
         if not name and not any(map(tidy, sample[j])):
             continue
-        if layout.has_header and not offered and re.fullmatch(r"|Unnamed: 0(\.\d)?|rownames|\.\.\.1", name):
+        if layout.header_line and not offered and re.fullmatch(r"|Unnamed: 0(\.\d)?|rownames|\.\.\.1", name):
             notes.append("left out the unnamed index column")
             continue
         name = name or f"column{j + 1}"
@@ -141,7 +144,7 @@ class _Body:
     def _quickly(self, lines: list[str]) -> Matrix | None:
         """Uses numpy's parser, and gives up on anything but one clean row a line."""
         if any(
-            not column.words and (column.mark != "." or column.words is None)
+            not column.words and (column.mark != "." or column.words is None or column.percent)
             for column in self.columns.values()
         ):
             return None

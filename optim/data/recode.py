@@ -99,7 +99,11 @@ def _refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
     if len(bad):
         column, line = table.columns[used[bad[0, 1]]], int(table.values[bad[0, 0], -1])
         cell = column.typos.get(line, "")
-        fault = "not a number" if number(cell) is None else f"beyond the limit of {MAX_VALUE:g}"
+        value, fault = number(cell), "not a number"
+        if value is not None:
+            fault = (
+                f"beyond the limit of {MAX_VALUE:g}" if abs(value) > MAX_VALUE else "unlike the rest in its %"
+            )
         raise InputError(f"line {line}: {quoted(cell)} in column {quoted(column.name)} is {fault}")
 
 

@@ -43,7 +43,7 @@ class Expr:
 
     def __mul__(self, other: Expr) -> Expr:
         (a, left), (b, right) = self.factored(), other.factored()
-        rest = apply("*", left, right) if left and right else left or right
+        rest = _product(left, right) if left and right else left or right
         if rest is None or a * b == 0:
             return number(a * b)
         return rest if a * b == 1 else apply("*", number(a * b), rest)
@@ -62,6 +62,14 @@ class Expr:
         return apply("^", self, other)
 
 
+def _product(left: Expr, right: Expr) -> Expr:
+    """x·(1/y) is x/y, whose derivative stays in range where y² would overflow."""
+    for factor, other in ((left, right), (right, left)):
+        if factor.name == "/" and factor.args[0].value == 1:
+            return apply("/", other, factor.args[1])
+    return apply("*", left, right)
+
+
 def number(value: float) -> Expr:
     return Expr("", value=float(value))
 
@@ -72,9 +80,29 @@ ZERO, HALF, ONE, TWO = map(number, (0, 0.5, 1, 2))
 def apply(name: str, *args: Expr) -> Expr:
     """An operation on expressions, worked out at once if they are all numbers."""
     if any(arg.value is None for arg in args):
-        return Expr(name, args)
+        return _stable_form(name, args) or Expr(name, args)
     with np.errstate(all="ignore"):
         return number(OPERATIONS[name].compute(*(np.float64(arg.value) for arg in args)))
+
+
+def _stable_form(name: str, args: tuple[Expr, ...]) -> Expr | None:
+    """The same function written so that it cannot overflow, for the forms that a logistic loss takes."""
+    first, last = args[0], args[-1]
+    if name == "^" and first.value == math.e:
+        return apply("exp", last)
+    if name == "log" and first.name == "sigmoid":
+        return -apply("softplus", -first.args[0])
+    powers = [_exponent(term) for term in last.args] if last.name == "+" else [None, None]
+    a, b = powers if powers[0] is None or powers[0].value is not None else powers[::-1]
+    if a is None or b is None:
+        return None
+    if name == "log":
+        return a + apply("softplus", b - a)
+    return apply("sigmoid", -b) if name == "/" and first.value == 1 and a.value == 0 else None
+
+
+def _exponent(term: Expr) -> Expr | None:
+    return ZERO if term.value == 1 else term.args[0] if term.name == "exp" else None
 
 
 class Operation(NamedTuple):
@@ -94,7 +122,7 @@ OPERATIONS: dict[str, Operation] = {
     "+": Operation(operator.add, (lambda a, b, y: ONE, lambda a, b, y: ONE)),
     "-": Operation(operator.sub, (lambda a, b, y: ONE, lambda a, b, y: -ONE)),
     "*": Operation(operator.mul, (lambda a, b, y: b, lambda a, b, y: a)),
-    "/": Operation(operator.truediv, (lambda a, b, y: ONE / b, lambda a, b, y: -a / b**TWO)),
+    "/": Operation(operator.truediv, (lambda a, b, y: ONE / b, lambda a, b, y: -y / b)),
     "^": Operation(operator.pow, (lambda a, b, y: b * a ** (b - ONE), lambda a, b, y: y * apply("log", a))),
     "max": Operation(np.maximum, (lambda a, b, y: _wins(a, b), lambda a, b, y: _wins(b, a))),
     "min": Operation(np.minimum, (lambda a, b, y: _wins(b, a), lambda a, b, y: _wins(a, b))),

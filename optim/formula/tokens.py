@@ -19,6 +19,7 @@ GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "theta": "θ", "lambda": "�
 _WORDS = sorted([*FUNCTIONS, *CONSTANTS, *GREEK], key=len, reverse=True)
 # Letters that people run together as a product. Any other long word is more likely a slip.
 _FAMILIES = ({*"uvwxyz"}, {*"abcdxy"})
+_FOREIGN = ("lg", "ld", "tg", "sh", "ch", "th")
 
 # Both tables keep the length of the text, so that an error can point into what was typed.
 _PLAIN = str.maketrans("−–—‐·×⋅∙∗÷⁄₀₁₂₃₄₅₆₇₈₉ˆ$", "----*****//0123456789^ ")
@@ -84,6 +85,10 @@ def _split_word(text: str, found: re.Match[str]) -> Iterator[Token]:
     if (letters + index).lower() in FUNCTIONS or word in FUNCTIONS:
         yield Token("function", at, FUNCTIONS.get(word) or FUNCTIONS[(letters + index).lower()])
         return
+    called = text[found.end() :].lstrip().startswith("(")
+    if called and word in ("σ", "sigma"):
+        yield Token("function", at, "sigmoid")
+        return
     pieces: list[str] = []
     rest = letters
     while rest:
@@ -91,9 +96,12 @@ def _split_word(text: str, found: re.Match[str]) -> Iterator[Token]:
         pieces.append(next(known, rest[0]))
         rest = rest[len(pieces[-1]) :]
     single = [piece for piece in pieces if len(piece) == 1]
-    called = text[found.end() :].lstrip().startswith("(")
     usual = any({*single} - {*CONSTANTS} <= family for family in _FAMILIES)
-    if not usual and (len(single) > 2 or (len(pieces) > 1 and (called or len(letters) > 3))):
+    # gamma(x), sinc(x) and lg x are functions that gdtui lacks, not products.
+    foreign = letters in _FOREIGN or (
+        called and not index and pieces[-1] not in FUNCTIONS and len(pieces[0]) > 2
+    )
+    if foreign or (not usual and (len(single) > 2 or (len(pieces) > 1 and (called or len(letters) > 3)))):
         close = nearest(letters, FUNCTIONS)
         way_out = f"did you mean {close}?" if close else "put * between variables"
         raise mistake(text, at, f"{quoted(letters)} is no function or variable ({way_out})")

@@ -94,7 +94,7 @@ class Host:
             raise Nonsense("it needs a function step(w, g, state) that returns the next point")
         self.function = module.step
         parameters = list(inspect.signature(self.function).parameters.values())
-        if len(parameters) < 3:
+        if len(parameters) < 3 or isinstance(parameters[2].default, int | float):
             raise Nonsense("step must take w, g and state first")
         named = [p for p in parameters[3:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         self.names = [p.name for p in named]

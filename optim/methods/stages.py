@@ -57,7 +57,9 @@ class Stage(NamedTuple):
         for spelling in (name, *parameters):
             if spelling in parameters and usual_name(spelling) == usual_name(name):
                 return spelling
-        raise unknown(f"parameter of {self.method.name} called", name, parameters)
+        raise InputError(
+            f"{self.method.name} has no parameter {quoted(name)}; it has {', '.join(parameters)}"
+        )
 
 
 Plan = tuple[Stage, ...]

@@ -30,6 +30,7 @@ class FunctionLoss(Objective):
         self._loss = loss
         self._gradient = gradient or (lambda w: _differences(loss, w, 6e-6))
         self._hessian = hessian or (lambda w: _differences(self._gradient, w, 6e-6 if gradient else 1e-4))
+        self.evaluate(self.start)  # a wrong shape shows here, under its own name
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
         return float(_call("loss", self._loss, w, ())), _call("gradient", self._gradient, w, w.shape)

@@ -11,7 +11,7 @@ from gdtui.optim.formula.printer import written
 from gdtui.optim.formula.tape import Tape
 from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.wording import quoted
+from gdtui.optim.wording import counted, quoted
 
 MAX_VARIABLES = 20
 
@@ -29,6 +29,8 @@ class FormulaLoss(Objective):
         self.start = self._find_start() if start is None else start
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
+        if len(w) != len(self.weights):
+            raise InputError(f"w needs {counted(self.dimension, 'number')}, not {len(w)}")
         loss, *g = self._first(w)
         return float(loss), np.array(g)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.optim.linalg import Matrix, Vector, norm
+from gdtui.optim.linalg import Matrix, Vector, norm, solve
 
 
 class Scale(NamedTuple):
@@ -56,9 +56,14 @@ class Objective(ABC):
         return 50 + self.cost * (1 + self.dimension / 10) + self.dimension**3 / 2000
 
     def scale(self, start: Vector, batch: int | None = None) -> Scale:
-        reach = max(1.0, float(np.abs(start).max()) / 2)
-        curvature = float(np.abs(self.hessian(start)).sum(axis=1).max()) if self.dimension <= 100 else 0.0
-        steepness = max(2 * curvature, 4 * norm(self.evaluate(start)[1]) / reach)
+        reach, curvature = max(1.0, float(np.abs(start).max()) / 2), 0.0
+        loss, g = self.evaluate(start)
+        if self.dimension <= 100:
+            H = self.hessian(start)
+            curvature, jump = float(np.abs(H).sum(axis=1).max()), solve(H, g).x
+            if self.evaluate(start - jump)[0] < loss - g @ jump / 4 < loss:  # the model holds that far
+                reach = max(reach, norm(jump) / 2)
+        steepness = max(2 * curvature, 4 * norm(g) / reach)
         return Scale(self.steady(1 / steepness if 1e-200 < steepness < np.inf else 0.1, start), reach)
 
     def steady(self, rate: float, start: Vector) -> float:

@@ -1,5 +1,6 @@
 """Replays one step of a run with the recorder on."""
 
+import re
 from bisect import bisect_right
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.runs.run import Run
 
 T = TypeVar("T")
+_GRADIENT = re.compile("(?<![a-z])g(?![a-z])")
 # Memories from the last replay, kept so that stepping to and fro does not replay again.
 _KEPT_NUMBERS = 1 << 20
 
@@ -68,7 +70,7 @@ class Explainer:
         loss, g = stepper.evaluate(w)
 
         def note(name: str, formula: str, value: T, /) -> T:
-            lines[name] = Line(name, formula, value)
+            lines[name] = Line(name, _GRADIENT.sub("ĝ", formula) if "ĝ" in lines else formula, value)
             return value
 
         if stepper.replays:

@@ -13,7 +13,7 @@ from gdtui.optim.methods.stepper import Halt
 from gdtui.optim.problems.catalog import ProblemSpec, load_problem
 from gdtui.optim.runs.explain import Explainer, Explanation
 from gdtui.optim.runs.run import Run, make_stepper
-from gdtui.optim.wording import exact
+from gdtui.optim.wording import brief, exact
 
 STEPS = 25
 TOLERANCE = 1e-7  # relative to the step
@@ -23,6 +23,7 @@ class Case(NamedTuple):
     problem: str
     start: tuple[float, ...] | None
     exposes: str
+    varied: bool = False
 
 
 CASES = (
@@ -33,6 +34,7 @@ CASES = (
     Case("himmelblau", (0, -1), "negative curvature"),
     Case("iris", None, "five weights"),
     Case("x^4 + x", None, "one weight"),
+    Case("valley", None, "other values of the parameters", varied=True),
 )
 
 
@@ -53,17 +55,27 @@ def matched(file: str, against: str) -> tuple[Stage, Stage]:
         )
     if reference.values().get("batch"):
         raise InputError("a file is given the full gradient, so check it against an optimizer with no batch")
-    defaults = mine.values()
+    usual = reference.values() | {"lr": 0.1 if reference.method.rate else 1.0}
     for parameter in mine.method.own:
         own, name = parameter.name, usual_name(parameter.name)
-        if name in reference.method.parameters and isinstance(reference.values()[name], float | int | None):
-            if mine.text(own) and reference.text(name) and defaults[own] != reference.values()[name]:
+        if isinstance(usual.get(name), int | float):
+            if mine.text(own) and reference.text(name) and mine.values()[own] != reference.values()[name]:
                 raise InputError(f"{name} differs between the two sides; give it once")
-            default = exact(defaults[own]) if isinstance(defaults[own], int | float) else ""
-            if name != "schedule" and (text := mine.text(own) or reference.text(name) or default):
-                mine, reference = mine.changed({own: text}), reference.changed({name: text})
-    if not reference.text("lr") and isinstance(reference.method, Method):
-        reference = reference.changed({"lr": "0.1" if reference.method.rate else "1"})
+            default = parameter.default if isinstance(parameter.default, int | float) else usual[name]
+            text = mine.text(own) or reference.text(name) or exact(default)
+            mine, reference = mine.changed({own: text}), reference.changed({name: text})
+    reference = reference.changed({"lr": reference.text("lr") or exact(usual["lr"])})
+    return mine, reference
+
+
+def _varied(mine: Stage, reference: Stage) -> tuple[Stage, Stage]:
+    """Both sides with each number that they share changed, which a file that ignores one will not follow."""
+    values = reference.values()
+    for own, _ in mine.given:
+        name = usual_name(own)
+        if name in ("lr", "eps", "beta", "beta1", "beta2") and name in values:
+            text = brief(values[name] * (1000 if name == "eps" else 0.7))
+            mine, reference = mine.changed({own: text}), reference.changed({name: text})
     return mine, reference
 
 
@@ -71,6 +83,8 @@ def matched(file: str, against: str) -> tuple[Stage, Stage]:
 def compare(mine: Stage, reference: Stage, case: Case) -> Comparison:
     """Both sides step from the reference's points, so that rounding cannot grow into a difference."""
     problem = load_problem(ProblemSpec(case.problem))
+    if case.varied:
+        mine, reference = _varied(mine, reference)
     run = Run(problem, (reference,), case.start, tol=0)
     run.advance(STEPS)
     stepper, memory, path = make_stepper(mine, problem, run.start, 0), None, run.history.w

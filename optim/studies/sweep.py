@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ def _read_axis(plan: Plan, text: str, count: int) -> Axis:
 def _spread(parameter: Parameter, text: str, count: int) -> list[str]:
     """A range in even steps, or in even ratios if it spans a factor of 20 or more."""
     ends, _, asked = text.partition(":")
-    low, high = (parameter._replace(kind=NUMBER).read(end) for end in ends.split("..", 1))
+    low, high = (parameter._replace(kind=NUMBER).read(end) for end in re.split(r"\.{2,3}", ends, maxsplit=1))
     count = _COUNT.read(asked) if asked else count
     ratios = low > 0 and high > 0 and max(low / high, high / low) >= 20
     values = (np.geomspace if ratios else np.linspace)(low, high, count).tolist()

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.optim.linalg import MAX_DENSE, RANK_CUTOFF, Matrix, Vector, balanced, norm, solve
+from gdtui.optim.linalg import MAX_DENSE, RANK_CUTOFF, Vector, balanced, norm, solve
 from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
+from gdtui.optim.verdicts.probe import Probe
 
 # A Newton step longer than this share of 1 + ‖w‖ means that no stationary point is near.
 FAR = 1e-2
@@ -25,13 +26,16 @@ def classify(problem: Objective, w: Vector, first_slope: float) -> Site:
         distance = _distance_without_hessian(problem, w)
         near = "converged" if isinstance(problem, LogisticLoss) else "flat"
         return Site(near if distance <= FAR * size else "stalled", distance)
-    (loss, g), H = problem.evaluate_before_hessian(w), problem.hessian(w)
+    g, H = problem.evaluate_before_hessian(w)[1], problem.hessian(w)
     if not np.isfinite(H).all():
-        return Site("stalled" if g.any() else _probe(problem, w, loss, np.eye(len(w))), np.inf)
+        return Site(
+            "stalled" if g.any() else "converged" if Probe(problem, w).rises(np.eye(len(w))) else "flat",
+            np.inf,
+        )
     jump, unmet, _ = solve(H, g)
     distance = np.inf if norm(unmet) > max(1e-12 * first_slope, 1e-9 * norm(g)) else norm(jump)
     if not distance <= FAR * size:
-        return Site("converged" if _at_corner(problem, w, loss, g) else "stalled", distance)
+        return Site("converged" if _at_corner(problem, w, g) else "stalled", distance)
     if isinstance(problem, LogisticLoss):  # convex
         return Site("converged", distance)
 
@@ -48,45 +52,26 @@ def classify(problem: Objective, w: Vector, first_slope: float) -> Site:
         return Site("saddle", distance)
     if firm.all():
         return Site("converged" if up else "maximum", distance)
-    # w is not quite at the stationary point, and terms of the loss may cancel: neither is a way down.
-    slack = 2 * abs(float(g @ jump)) + 1e-15 * float(np.abs(w) @ np.abs(H) @ np.abs(w))
+    # w is not quite at the stationary point, and the little that is left to fall is no way down.
+    probe = Probe(problem, w, 20 * distance, slack=2 * abs(float(g @ jump)))
+    if probe.is_gentler_around(g):  # a pole or a cusp, where Newton's step is short for another reason
+        return Site("stalled", np.inf)
     if down:
-        rises = _probe(problem, w, loss, axes[:, ~firm], distance, slack) == "converged"
-        return Site("saddle" if rises else "flat", distance)
-    return Site(_probe(problem, w, loss, axes, distance, slack), distance)
+        return Site("saddle" if probe.rises(axes[:, ~firm]) else "flat", distance)
+    floor = (axes[:, firm] / values[firm]) @ axes[:, firm].T
+    rises = probe.rises(axes) and not (up and probe.falls_along_floor(axes[:, ~firm], floor))
+    return Site("converged" if rises else "flat", distance)
 
 
-def _directions(axes: Matrix) -> Matrix:
-    """Unit vectors: both ways along each axis, and many mixtures of them."""
-    units = (axes / np.linalg.norm(axes, axis=0)).T
-    mixed = np.random.default_rng(0).standard_normal((200, len(units))) @ units
-    both = np.vstack([units, mixed / np.linalg.norm(mixed, axis=1)[:, None]])
-    return np.vstack([both, -both])
-
-
-def _probe(
-    problem: Objective, w: Vector, loss: float, axes: Matrix, distance: float = 0, slack: float = 0
-) -> str:
-    """Looks around, as near as rounding allows: converged if the loss only rises, else flat."""
-    directions, noise = _directions(axes), 1e-14 * abs(loss) + slack
-    rises = False
-    for share in (1e-3, 1e-2, 1e-1):
-        change = problem.losses(w + max(share * (1 + norm(w)), 20 * distance) * directions) - loss
-        if (change < -noise).any():
-            return "flat"
-        rises = bool((change > noise).any())
-        if (change > noise).all():
-            break
-    return "converged" if rises else "flat"
-
-
-def _at_corner(problem: Objective, w: Vector, loss: float, g: Vector) -> bool:
+def _at_corner(problem: Objective, w: Vector, g: Vector) -> bool:
     """Whether w is at a minimum such as that of |x|, where the gradient turns round without shrinking."""
     across = problem.evaluate(w - 1e-6 * (1 + norm(w)) * g / norm(g))[1]
     if not across @ g < 0 or isinstance(problem, LogisticLoss):
         return False
+    if norm(across) < 1e-3 * norm(g):  # a pole
+        return False
     least = g - (g - across) * (g @ (g - across)) / norm(g - across) ** 2
-    return norm(least) < 1e-4 * norm(g) and _probe(problem, w, loss, np.eye(len(w))) == "converged"
+    return norm(least) < 1e-4 * norm(g) and Probe(problem, w).rises(np.eye(len(w)))
 
 
 def _distance_without_hessian(problem: Objective, w: Vector) -> float:

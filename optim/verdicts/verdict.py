@@ -92,8 +92,8 @@ def _calm(run: Run, k: int) -> str:
         H = run.problem.hessian(run.history.w[first])
         top = np.linalg.eigvalsh(H)[-1] if np.isfinite(H).all() else 0.0
         if top * stepper.lr >= 2 - 1e-9:
-            return f"lower η from {brief(stepper.lr)} to below 2/λmax = {brief(2 / top)}"
-    return f"lower η from {brief(stepper.lr)}"
+            return f"lower η from {brief(stepper.lr, 6)} to below 2/λmax = {brief(2 / top)}"
+    return f"lower η from {brief(stepper.lr, 6)}"
 
 
 def _blown(run: Run, k: int) -> Verdict:
@@ -143,26 +143,27 @@ def _soared(run: Run, k: int, moving: bool) -> Verdict | None:
 
 
 def _cut_off(run: Run, k: int) -> Verdict:
-    loss, limit = brief(run.loss(k), 4), f"After {counted(k, 'step')} the loss"
+    opening = f"After {counted(k, 'step')} the loss is {brief(run.loss(k), 4)}"
+    more = "raise the last stage's steps" if run.ending and k == run.last else "allow more steps"
     if not k:
-        return Verdict("max-steps", f"{limit} is {loss}; allow more steps.")
-    recent = _recent_losses(run, k)
+        return Verdict("max-steps", f"{opening}; {more}.")
+    recent, stepper = _recent_losses(run, k), run.leg_from(k - 1).stepper
     early, late = recent[: len(recent) // 2], recent[len(recent) // 2 :]
-    sampled = run.leg_from(k - 1).stepper.batches is not None
-    noise = float(late.std()) if sampled else 0.0
+    noise = float(late.std()) if stepper.batches else 0.0
     if late.mean() < early.mean() - noise - 1e-14 * abs(early.mean()) and late.min() < early.min():
-        return Verdict("max-steps", f"{limit} is {loss} and still falling; allow more steps.")
-    if sampled:
+        return Verdict("max-steps", f"{opening} and still falling; {more}.")
+    if stepper.batches:
         remedy = "that is the batches' noise, so lower η, add a schedule or raise batch"
-    elif np.ptp(recent) <= 1e-12 * abs(recent[-1]):
-        remedy = (
-            "set --tol above the size of its steps to stop here"
-            if run.tol
-            else "set --tol above 0 to stop here"
-        )
-    else:
+    elif np.ptp(recent) > 1e-12 * abs(recent[-1]) or run.history.step_norm[k] > 1e-6 * (
+        1 + norm(run.history.w[k])
+    ):
         remedy = _calm(run, k)
-    return Verdict("max-steps", f"{limit} is {loss} and no longer falling; {remedy}.")
+    elif stepper is not run.steppers[-1]:
+        remedy = "this stage has not reached its steps or until, so relax them"
+    else:
+        remedy = "raise --tol to stop here"
+    trend = "rising" if (np.diff(recent) > 0).all() else "no longer falling"
+    return Verdict("max-steps", f"{opening} and {trend}; {remedy}.")
 
 
 def _stopped(run: Run, k: int, by_until: bool) -> Verdict:
@@ -179,7 +180,9 @@ def _stopped(run: Run, k: int, by_until: bool) -> Verdict:
         return Verdict(kind, f"{stop} at a local minimum, {point(w)}, where the loss is {brief(loss, 6)}.")
     if kind == "stalled":
         gap = (
-            f"Newton's step is {brief(distance)} long" if distance < math.inf else "nothing curves to meet it"
+            f"Newton's step is {brief(distance)} long"
+            if distance < math.inf
+            else "no level point is in sight"
         )
         remedy = "raise η or lower δ"
         if by_until:

@@ -50,6 +50,8 @@ def value(text):
         ("Sin(x) + max(x, y)", math.sin(X) + Y),
         ("𝑥^2 \\cdot 𝑦", X**2 * Y),
         ("theta^2", X**2),
+        ("-log(σ(x)) + 1/(1 + e^y)", math.log(1 + math.exp(-X)) + 1 / (1 + math.exp(Y))),
+        ("log(exp(x) + exp(2y))", math.log(math.exp(X) + math.exp(2 * Y))),
     ],
 )
 def test_a_formula_means_what_people_mean(text, wanted):
@@ -102,6 +104,9 @@ def test_the_default_start_and_rate_make_progress(text):
         ("sqr(x)", "did you mean sqrt"),
         ("__import__('os')", "no meaning"),
         ("x + 9^9^9", "too large"),
+        ("sinc(x)", "no function"),
+        ("gamma(x)", "no function"),
+        ("lg x", "no function"),
         ("2 3 x", "two numbers"),
         ("1 + 2", "0 variables"),
         ("+".join(f"w{i}" for i in range(21)), "21 variables"),
@@ -123,6 +128,11 @@ def test_the_longest_formulas_have_derivatives():
     problem = load("*".join(f"sin(w{i % 20})" for i in range(220)))
     assert np.isfinite(problem.hessian(np.ones(20))).all()
     assert load("+".join(["x"] * 1000)).evaluate(np.ones(1))[1] == [1000]
+
+
+def test_a_logistic_formula_is_exact_at_huge_margins():
+    w = minimize("log(1 + e^-w) + log(exp(w) + 1)", "newton", start=3).w[:, 0]
+    assert w[3] == pytest.approx(w[2] - math.sinh(w[2]))  # Newton's step on this loss is -sinh w
 
 
 def test_a_constant_formula_is_a_number():

@@ -110,7 +110,13 @@ def test_a_file_sweeps_like_a_built_in(write):
 
 @pytest.mark.parametrize(
     ("source", "against"),
-    [(ADAGRAD, "adagrad"), (ADAGRAD, "adagrad:lr=2"), (ADAM, "adam"), (NEWTON, "newton")],
+    [
+        (ADAGRAD, "adagrad"),
+        (ADAGRAD, "adagrad:lr=2"),
+        (ADAGRAD.replace("lr=0.1", "lr"), "adagrad"),
+        (ADAM, "adam"),
+        (NEWTON, "newton"),
+    ],
 )
 def test_check_passes_a_right_file(write, source, against):
     write(source)
@@ -123,11 +129,12 @@ def test_check_passes_a_right_file(write, source, against):
     [
         (ADAGRAD.replace('"] + eps)', '"]) + eps').replace("/ np", "/ (np").rstrip() + ")", "adagrad", 1),
         (ADAGRAD.replace('state.get("z", 0) +', ""), "adagrad", 2),
+        (ADAGRAD.replace("w - lr", "w - 0.1"), "adagrad", 1),
         (ADAM.replace(" / (1 - beta1**t)", "").replace(" / (1 - beta2**t)", ""), "adam", 1),
         (ADAM.replace("**t)", "**(t + 1))"), "adam", 1),
         (ADAM.replace("** 0.5 + epsilon)", "+ epsilon) ** 0.5"), "adam", 1),
     ],
-    ids=["eps outside", "no memory", "no bias correction", "t off by one", "eps inside"],
+    ids=["eps outside", "no memory", "lr ignored", "no bias correction", "t off by one", "eps inside"],
 )
 def test_check_finds_the_classic_slips_and_shows_the_arithmetic(write, source, against, step):
     write(source)

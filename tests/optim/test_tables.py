@@ -119,7 +119,8 @@ def test_utf8_names_are_kept(read, name):
         (["1,234", "2,500", "3"], ";", {}, [1.234, 2.5, 3]),
         (["1,234", "2,500", "3"], "\t", {"decimal": "point"}, [1234, 2500, 3]),
         (["1 234,5", "−2", "1,5E+02"], ";", {}, [1234.5, -2, 150]),
-        (["$5.50", "12%", "６６"], ",", {}, [5.5, 0.12, 66]),
+        (["$5.50", "12", "６６"], ",", {}, [5.5, 12, 66]),
+        (["5%", "12 %", "0"], ",", {}, [0.05, 0.12, 0]),
     ],
 )
 def test_numbers_are_read_by_the_files_own_convention(read, cells, separator, options, wanted):
@@ -138,6 +139,30 @@ def test_all_that_is_left_out_or_recoded_is_stated(read):
         "y: +1 is yes, -1 is no",
         "site is text, and became 1 indicator against a",
     ]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "rows", "features"),
+    [
+        ("1,2,A\n2,3,B\n3,1,B\n4,2,C\n5,5,C", {"positive": "B"}, 5, ["column1", "column2"]),
+        ("1,3,0\n2,1,0,\n3,4,1,\n4,5,0,", {}, 4, ["column1", "column2"]),
+        ("1.5,3\n2.5,1,0\n3.5,4,1\n4.5,5,0", {}, 3, ["column1", "column2"]),
+        ("0,1\n1,0\n2,1\n3,0", {"header": True}, 3, ["0"]),
+        ("0,1\n1,0\n2,1\n3,0", {"header": False}, 4, ["column1"]),
+        ("x,y\n1,y\n2,n\n3,y", {}, 3, ["x"]),
+        ("x,y\nNA,no\n2,yes\n3,no", {}, 2, ["x"]),
+        ("colour,liked\nred,yes\nblue,no\nred,no", {}, 3, ["colour=red"]),
+        ("| x | y |\n|---|:---:|\n| 1 | a |\n| 2 | b |", {}, 2, ["x"]),
+        ("Launches,1986\nx,y\n1,a\n2,b\n3,a", {}, 3, ["x"]),
+    ],
+)
+def test_small_and_ragged_files_lose_no_row_to_the_header(read, content, options, rows, features):
+    problem = read(content, **options)
+    assert (problem.rows, problem.data.features) == (rows, features)
+
+
+def test_the_positive_class_may_be_given_as_a_number(read):
+    assert read("x,y\n1,0\n2,1\n", positive=0).data.y.tolist() == [1, -1]
 
 
 def test_a_gap_in_an_unused_column_costs_no_row(read):
@@ -166,6 +191,10 @@ def test_a_long_file_is_read_to_its_end_with_late_surprises(read):
         ("x,y\n1,a\ninf,b\n3,a\n", {}, "line 3: 'inf'"),
         ("x,y\n1,a\n1e200,b\n3,a\n", {}, "line 3.*limit"),
         ('x,y\n1,a\n2,b\n3,a\n4,"b\n5,a\n6,b\n7,a\n8,b\n', {}, "line 5 opens a quote"),
+        ("x,y\n10%,0\n20,0\n30%,1\n", {}, "line 3: '20'.*%"),
+        ("income,y\n12,500,0\n25,000,0\n31,200,1\n", {}, "2 names, but the rows have 3 cells"),
+        ("hours studied z y\n1 2 0\n2 1 1\n3 3 0\n", {}, "4 names, but the rows have 3 cells"),
+        ("0,1\n1,0\n2,1\n3,0\n", {}, "--header"),
         ("x,y\n", {}, "no rows"),
         ("", {}, "no table"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\xff\xd8\x81\x00\x00\x00!", {}, "not a text file"),

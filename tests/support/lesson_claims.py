@@ -119,9 +119,9 @@ def sgd():
     blobs = load("blobs", rows=2000)
     assert first_below(blobs, "sgd:lr=0.5,batch=10", 0.36) * 10 < blobs.rows
     tiny = move("blobs", "sgd:lr=1", step=58)
-    assert np.linalg.norm(tiny.s) < 0.001
+    assert np.linalg.norm(tiny.s) < 0.001 < np.linalg.norm(tiny.g) / 50
     calmer = minimize("blobs", "sgd:lr=1,batch=32", steps=500).loss[-1]
     return [
         *(load("challenger").rows, first_below(blobs, "gd", 0.36), minimize("blobs", "newton").loss[-1]),
-        *(np.linalg.norm(tiny.g), *[32] * (calmer < 0.35).item()),
+        *[32] * (calmer < 0.35).item(),
     ]

@@ -55,6 +55,14 @@ def test_at_the_start_an_edit_changes_the_run_and_later_it_branches():
     )
 
 
+def test_at_the_start_an_edit_makes_a_branch_one_plain_run():
+    assert Student().press("]e0.5<enter>g-").optimizers == ("gd", "gd:lr=0.4")
+
+
+def test_runs_that_had_ended_replay_to_their_end():
+    assert "saddle" in Student("himmelblau -o newton").press("Gmkkkk").text
+
+
 def test_descend_then_finish_with_newton():
     student = Student("himmelblau -o gd:lr=0.001", size=(120, 40)).press("]]]]]Nnn")
     assert student.optimizers == ("gd:lr=0.001", "gd:lr=0.001,steps=50 then newton")

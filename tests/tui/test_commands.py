@@ -52,6 +52,7 @@ def test_a_leading_minus_is_no_option(words):
     [
         ("run", "name a problem"),
         ("run valley --stpes 3", "did you mean '--steps'"),
+        ("run valley --lr 0.1", "-o gd:lr=0.1"),
         ("run valley --steps", "expected one argument"),
         ("run valley --steps -1", "from 0 to"),
         ("run valley --tol nan", "--tol must be"),
@@ -63,7 +64,7 @@ def test_a_leading_minus_is_no_option(words):
         ("run valley -o 'gd then'", "missing"),
         ("run valley -o gd:lr", "key=value"),
         ("run valley -o gd:lr=1,eta=2", "twice"),
-        ("run valley -o adam:beta=0.5", "did you mean 'beta"),
+        ("run valley -o adam:beta=0.5", "beta1, beta2"),
         ("run valley -o momentum:beta=1", "below 1"),
         ("run valley -o gd:schedule=1/x", "formula in t"),
         ("run challenger -o sgd:batch=24", "23 rows"),

@@ -73,6 +73,23 @@ def test_a_goal_does_not_count_on_another_problem():
     assert "counts only" in student.text
 
 
+def test_a_page_says_when_it_is_too_late_and_can_be_reset():
+    student = opened(LESSONS["valley"]).press(".]")
+    assert "Past the goal's last step" in student.text
+    assert student.press(",").text.startswith(" step 0")
+    assert "2/5" in student.text
+    assert "1/5" in student.press(",").text
+
+
+@pytest.mark.parametrize(
+    "goal",
+    ["- **Goal:** Go. `step > 0`", "### Goal\n\nGo. `step > 0`", "```python\nw = 1\n```\n_Goal_: `step > 0`"],
+)
+def test_a_goal_may_be_written_in_other_markdown(folder, goal):
+    (folder / "l.md").write_text(f"# Title\n## Page\n```sh\ngdtui\n```\n{goal}\n")
+    assert opened(folder / "l.md").press("n").desk.study.met
+
+
 def test_a_lesson_opens_from_the_first_screen():
     assert "1/5 Two scales" in Student().press("Lvalley<enter>").text
 

@@ -142,7 +142,7 @@ GROUPS = {
         Binding("u", "undo a change", _plain(Desk.undo)),
     ],
     "Look": [
-        Binding("v", "swap a chart for another view", _plain(menus.view_menu)),
+        Binding("v", "views: along, data, sweep...", _plain(menus.view_menu)),
         Binding("c", "chart options, overlays", _plain(forms.chart_form)),
         Binding("y t", "loss chart's y, x axis", _cycle_axis),
         Binding(
@@ -156,7 +156,11 @@ GROUPS = {
     ],
     "Learn and share": [
         Binding("L", "lessons", _plain(studying.lesson_menu)),
-        Binding(". ,", "next, previous page", lambda desk, back: studying.turn_page(desk, -1 if back else 1)),
+        Binding(
+            ". ,",
+            "next page; reset, or go back",
+            lambda desk, back: studying.turn_page(desk, -1 if back else 1),
+        ),
         Binding("!", "hint, then solution", _plain(studying.show_hint)),
         Binding("s", "show and copy the command line", _plain(sharing.share)),
         Binding("w", "write CSV, JSON, SVG or text", _plain(sharing.export_form)),

@@ -4,8 +4,9 @@ import math
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import Plan, names_script, parse_plan, plan_text
+from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.problems.catalog import is_data
-from gdtui.optim.runs.branching import branch, remaining
+from gdtui.optim.runs.branching import branch, remaining, without_changes
 from gdtui.optim.runs.run import Run
 from gdtui.optim.wording import brief
 from gdtui.tui.app.desk import Desk
@@ -78,13 +79,19 @@ def ahead(desk: Desk) -> Plan:
     """What the selected run has left to do from the cursor."""
     run = desk.session.run
     step = desk.session.place(run)
-    return remaining(run, step) if step else run.plan
+    return remaining(run, step) if step else without_changes(run.plan)
+
+
+def stepper_ahead(desk: Desk) -> Stepper:
+    """That of the first stage of `ahead`."""
+    run = desk.session.run
+    step = desk.session.place(run)
+    first = ahead(desk)[0]
+    return run.leg_from(step).stepper if step else next(each for each in run.steppers if each.stage is first)
 
 
 def nudge_rate(desk: Desk, up: bool) -> None:
-    run = desk.session.run
-    stage, *rest = ahead(desk)
-    rate = run.leg_from(desk.session.place(run)).stepper.lr if desk.session.place(run) else run.steppers[0].lr
+    (stage, *rest), rate = ahead(desk), stepper_ahead(desk).lr
     if not 1e-290 < rate < 1e290:
         raise InputError(f"{stage.method.name} has no η to change here; e edits its parameters")
     power = math.floor(math.log10(rate))
@@ -115,11 +122,7 @@ def _portable(optimizer: str) -> str:
     """Without η, which suits one problem only, and without the stages that only changed it."""
     if names_script(optimizer):
         return optimizer
-    plan = [stage.changed({"lr": ""}) for stage in parse_plan(optimizer)]
-    following = [*(stage.method for stage in plan[1:]), None]
-    return plan_text(
-        tuple(stage for stage, after in zip(plan, following, strict=True) if stage.method is not after)
-    )
+    return plan_text(tuple(stage.changed({"lr": ""}) for stage in without_changes(parse_plan(optimizer))))
 
 
 def _samples(optimizer: str) -> bool:
@@ -137,6 +140,6 @@ def apply(desk: Desk, pick: Pick) -> None:
     if pick.select is not None:
         select(desk, pick.select)
     if pick.start is not None:
-        desk.change(desk.scene._replace(start=pick.start, at=desk.session.wanted))
+        desk.change(desk.scene._replace(start=pick.start, at=desk.session.replay_to))
     if pick.optimizer is not None:
         add_run(desk, pick.optimizer)

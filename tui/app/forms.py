@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from gdtui.optim.data.dataset import feature_list
+from gdtui.optim.data.dataset import DataOptions, feature_list
+from gdtui.optim.data.header import UnclearHeader
 from gdtui.optim.data.reader import column_names
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import plan_text
@@ -13,7 +15,7 @@ from gdtui.optim.studies.sweep import read_axes
 from gdtui.optim.wording import brief, listed
 from gdtui.tui.app import edits
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Field, Form
+from gdtui.tui.app.dialogs import Field, Form, Item, Menu
 from gdtui.tui.state.options import OPTIONS, OVERLAYS, SWITCH, written
 from gdtui.tui.state.scene import Scene
 
@@ -49,7 +51,7 @@ def settings_form(desk: Desk) -> None:
     session, scene = desk.session, desk.scene
     run, problem = session.run, session.problem
     step, (stage, *rest) = session.place(run), edits.ahead(desk)
-    stepper = run.leg_from(step).stepper if step else run.steppers[0]
+    stepper = edits.stepper_ahead(desk)
     hidden = {"batch", "sampling"} if not problem.rows else set()
     hidden |= {"steps", "until"} if not rest else set()
     hidden |= {"shrink", "c"} if stepper.search == "none" else set()
@@ -144,11 +146,20 @@ def formula_form(desk: Desk) -> None:
     desk.dialog = Form("A formula", fields, submit)
 
 
-def columns_form(desk: Desk, path: str) -> None:
+def columns_form(desk: Desk, path: str, header: str = "") -> None:
     """Asks which column of a file is the label, and which are features."""
     if os.path.exists(full := os.path.expanduser(path)) and not os.path.isfile(full):
         raise InputError(f"{path} is not an ordinary file")
-    columns, base = column_names(Path(full)), edits.with_problem(desk.scene, path)
+    try:
+        columns = column_names(Path(full), DataOptions(header=header))
+    except UnclearHeader:
+        choices = {"the header": "yes", "data": "no"}
+        items = [
+            Item(label, "", partial(columns_form, desk, path, answer)) for label, answer in choices.items()
+        ]
+        desk.dialog = Menu(f"The first row of {path} is", items)
+        return
+    base = edits.with_problem(desk.scene, path)._replace(header=header)
     fields = [Field("label", columns[-1], "the column to predict; the arrows change it", columns)]
     fields += _option_fields(
         base, ["positive", "decimal"], positive="the later value", decimal="as the file shows"

@@ -2,11 +2,13 @@
 
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.lessons.goals import last_chance
 from gdtui.tui.lessons.lesson import Page
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.state.session import Session
 
-_OFF_TASK = "That counts only on this page's problem and start; `u` undoes."
+_OFF_TASK = "That counts only on this page's problem and start; `,` resets the page."
+_TOO_LATE = "Past the goal's last step; `,` resets the page."
 
 
 def page_lines(page: Page, met: bool, ruler: Grid, roomy: bool) -> list[tuple[str, int]]:
@@ -36,8 +38,10 @@ def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None
     inside = pane.framed(f"{study.index + 1}/{len(pages)} {study.page.title}", Ink.KEY)
     lines = page_lines(study.page, study.met, pane, roomy)
     waiting = bool(study.page.goal) and not study.met
-    if waiting and not study.is_on_task(session):
-        lines[:0] = [(line, Ink.BAD) for line in inside.wrap(_OFF_TASK)]
+    if waiting and (not study.is_on_task(session) or session.step > last_chance(study.page.goal)):
+        warning = inside.wrap(_TOO_LATE if study.is_on_task(session) else _OFF_TASK)
+        # It takes the place of the page's first lines if need be, so that the goal stays in view.
+        lines = [*lines, *((line, Ink.BAD) for line in warning)][-max(len(lines), inside.height) :]
     hidden = max(0, len(lines) - inside.height)
     study.scroll = max(0, min(study.scroll, hidden))
     code = False
@@ -49,5 +53,5 @@ def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None
             is_key = code and len(piece) == 1 and ink == Ink.KEY
             x = inside.write(x, row, piece, Ink.CHOSEN if is_key else Ink.BOLD if code else ink)
     onward = ". next page" if study.page is not pages[-1] else ". next lesson"
-    keys = ["↓ more"] * (study.scroll < hidden) + ["! hint"] * waiting + [onward]
+    keys = ["↓ more"] * (study.scroll < hidden) + ["! hint", ", reset"] * waiting + [onward]
     pane.write_right(pane.width - 1, pane.height - 1, f" {'  '.join(keys)} ", Ink.DIM if waiting else Ink.KEY)

@@ -39,21 +39,28 @@ def draw_scene(desk: Desk) -> Grid:
     """The screen without its footer, messages and dialogs."""
     (columns, rows), session, study = desk.size, desk.session, desk.study
     grid = Grid.blank(columns, rows, desk.look.glyphs)
-    body = grid.part(0, 1, columns, rows - 2)
+    body, views = grid.part(0, 1, columns, rows - 2), session.scene.view
     if study and body.height >= _TALL:
         top = min(lesson_height(study.page, body, roomy=True), body.height - 22)
-        desk.panes.draw_all(body.part(0, top, columns, body.height - top), session)
+        # A page asks for the step as a view for the sake of small screens. Here it has a pane of its own.
+        spare = "loss" if "path" in views else "path"
+        names = [spare if name == "step" else name for name in views]
+        desk.panes.draw_all(body.part(0, top, columns, body.height - top), session, names)
         draw_lesson(body.part(0, 0, columns, top), study, session, roomy=True)
     elif study:  # the lesson takes the step pane's place, and a page can ask for that as a view
         split = columns - 31
-        low = max(lesson_height(study.page, body.part(0, 0, split, 1), roomy=False), len(session.runs) + 2)
+        low = max(
+            lesson_height(study.page, body.part(0, 0, split, 1), roomy=False), 2 * len(session.runs) + 2
+        )
         top = max(body.height - low, body.height // 2)
         low = body.height - top
-        desk.panes.draw(body.part(0, 0, columns, top), None, body.part(split, top, columns, low), session)
+        desk.panes.draw(
+            body.part(0, 0, columns, top), None, body.part(split, top, columns, low), session, views
+        )
         draw_lesson(body.part(0, top, split, low), study, session, roomy=False)
     else:
         side = sidebar.WIDTH if columns >= _ROOMY[0] and rows >= _ROOMY[1] else 0
-        desk.panes.draw_all(body.part(side, 0, columns, body.height), session)
+        desk.panes.draw_all(body.part(side, 0, columns, body.height), session, views)
         if side:
             sidebar.draw_sidebar(body.part(0, 0, side, body.height), desk)
     _draw_header(grid, desk)

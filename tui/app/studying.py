@@ -65,8 +65,9 @@ def _current(desk: Desk) -> Study:
 
 
 def turn_page(desk: Desk, by: int) -> None:
-    """Turning back from the first page sets it up again. Past the last comes the list of lessons."""
+    """Turning back first sets the page up again, if it was changed. Past the last page come the lessons."""
     study = _current(desk)
+    by = 0 if by < 0 and desk.scene != study.page.scene else by
     if study.index + by == len(study.lesson.pages):
         lesson_menu(desk)
     else:

@@ -44,7 +44,7 @@ def _settings(stage: Stage) -> str:
 
 def _place(comparison: Comparison) -> str:
     case = comparison.case
-    return case.problem + (f" from {point(case.start)}" if case.start else "")
+    return case.problem + (f" from {point(case.start)}" if case.start else ", varied" * case.varied)
 
 
 def _outcome(comparison: Comparison) -> str:

@@ -29,6 +29,8 @@ def main(request: Request, console: Console) -> int:
     picture = PICTURES.get(out.rpartition(".")[2].lower())
     if out and not picture:
         raise InputError(f"{quoted(out)} must end in .svg or .txt")
+    if at is not None and {"steps", "passes"} & {*request.given} and "sweep" not in request("view"):
+        raise InputError("--at names the step to draw, so leave out --steps and --passes")
     check_views(request("view"))
     race = named_race(request, "plot", console)
     if at is None:
@@ -41,7 +43,7 @@ def main(request: Request, console: Console) -> int:
     glyphs = BRAILLE if out and not request("ascii") else console.glyphs
     grid = Grid.blank(columns, _FILE_SIZE[1] if out else 14 + columns // 6, glyphs)
     grid.write(grid.write(1, 0, f"step {session.step}", Ink.BOLD) + 3, 0, heading(race.problem))
-    Panes().draw_all(grid.part(0, 1, grid.width, grid.height), session)
+    Panes().draw_all(grid.part(0, 1, grid.width, grid.height), session, race.scene.view)
     palette = detect_look().palette
     if picture:
         save(out, lambda file: file.write(picture(grid)), request("force"))

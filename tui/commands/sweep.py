@@ -71,7 +71,7 @@ def _plain(text: str) -> float | str:
 def _row(report: Report, varied: int) -> list[str]:
     run, reached = report.run, report.extras[-1][1]
     numbers = [brief(value, 6) for value in (run.loss(run.last), run.history.eta[run.last])]
-    return [
+    cells = [
         *(str(value) for _, value in report.extras[:varied]),
         "-" if reached is None else str(reached),
         str(run.last),
@@ -80,3 +80,4 @@ def _row(report: Report, varied: int) -> list[str]:
         report.verdict.name,
         *[brief(run.passes(run.last), 6)] * bool(run.problem.rows),
     ]
+    return ["-" if cell == "nan" else cell for cell in cells]

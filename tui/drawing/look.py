@@ -26,7 +26,7 @@ def reads_utf8() -> bool:
     replaced = sys.flags.utf8_mode and env.get("LC_CTYPE") == "C.UTF-8"
     name = env.get("LC_ALL") or (not replaced and env.get("LC_CTYPE")) or env.get("LANG") or ""
     codeset = "" if replaced else locale.nl_langinfo(locale.CODESET)
-    return bool(_UTF8.search(name + codeset) and _UTF8.search(sys.stdout.encoding))
+    return bool(_UTF8.search(name + codeset) and _UTF8.search((sys.__stdout__ or sys.stdout).encoding))
 
 
 def detect_look(force_ascii: bool = False) -> Look:

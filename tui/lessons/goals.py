@@ -74,6 +74,12 @@ def _read_condition(text: str) -> Condition:
     return Condition(quantity, sign, Parameter(quantity, "", NUMBER).read(value))
 
 
+def last_chance(goal: Goal) -> float:
+    """The last step at which the goal can be met."""
+    limits = [each.value for each in goal if each.quantity == "step" and each.sign in ("<", "<=", "=")]
+    return min(map(float, limits), default=np.inf)
+
+
 def is_met(goal: Goal, session: Session) -> bool:
     """Whether one run meets every condition at once, at some step up to the cursor."""
     return any(_meets(goal, run, session) for run in session.runs)

@@ -20,7 +20,10 @@ from gdtui.tui.views.registry import check_views
 MAX_BYTES = 1 << 20
 MAX_PAGES = 200
 
-_LABEL = re.compile(r"[*_]{0,2}(goal|hint|solution|why)[*_]{0,2}\s*:[*_]{0,2}\s*", re.IGNORECASE)
+_LABEL = re.compile(
+    r"(?:[-*+>] +)?[*_]{0,2}(goal|hint|solution|why)[*_]{0,2}\s*(?::|$)[*_]{0,2}\s*", re.IGNORECASE
+)
+_SCENE_FENCES = ("", "sh", "bash", "shell", "console", "gdtui")
 _CODE = re.compile(r"`([^`]+)`")
 _EMPHASIS = re.compile(r"(`[^`]*`)|(?<![\w*])(\*\*?)(\w[^*`]{0,200}?)\2(?![\w*])")
 _LINK = re.compile(r"(?<![\w`])\[([^\[\]`]+)\]\([^()\s]+\)")
@@ -96,26 +99,31 @@ def check_lesson(lesson: Lesson) -> None:
 def _blocks(text: str, path: Path) -> Iterator[tuple[int, str, str]]:
     """Each heading, paragraph and line of code, as its first line's number, its kind and its text."""
     text = re.sub(r"<!--.*?(-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.DOTALL)
-    fence, kind, first = 0, "", 0
+    fence, fenced, kind, first = 0, "", "", 0
     parts: list[str] = []
     for number, raw in enumerate([*text.split("\n"), ""], 1):
         line = raw.strip()
-        is_fence, heading = (
-            line.startswith(("```", "~~~")),
-            None if fence else re.match(r"(#{1,6})\s*(?=[^#])", line),
-        )
-        continues = kind == "code" and parts[-1].endswith("\\")
-        begins = not line or is_fence or heading or _LABEL.match(line) or _ITEM.match(line) or kind != "text"
-        if parts and begins and not continues:
+        is_fence, label = line.startswith(("```", "~~~")), _LABEL.match(line)
+        if fence and fenced == "code" and (label or line.startswith("## ")):
+            break
+        heading = None if fence else re.match(r"(#{1,6})\s*(?=[^#])", line)
+        begins = not line or is_fence or heading or label or _ITEM.match(line) or kind != "text"
+        if parts and begins and not (kind == "code" and parts[-1].endswith("\\")):
             yield first, kind, " ".join(part.removesuffix("\\") for part in parts)
             kind, parts = "", []
         if is_fence:
-            fence = 0 if fence else number
+            fence, fenced = (
+                0 if fence else number,
+                "code" if line.strip("`~ ") in _SCENE_FENCES else "listing",
+            )
         elif heading:
             yield number, heading[1], line[heading.end() :].rstrip("# ")
         elif line and not re.fullmatch(r"[-*_]{3,}", line):
             if not parts:
-                first, kind = number, "code" if fence or raw.startswith(("    ", "\t")) else "text"
+                first, kind = (
+                    number,
+                    fenced if fence else "code" if raw.startswith(("    ", "\t")) else "text",
+                )
             parts.append(line)
     if fence:
         raise InputError(f"{path}, line {fence}: this code block is never closed")
@@ -134,19 +142,25 @@ def _add(lesson: Lesson, label: str, line: int, kind: str, content: str) -> str:
         lesson.summary = lesson.summary or _plain(content)
     elif kind == "code":
         _add_scene(lesson, "solution" if label == "solution" else "scene", line, content)
+    elif kind == "listing":
+        lesson.pages[-1].texts.setdefault(label, []).append(f"`{content}`")
     else:
-        page = lesson.pages[-1]
-        if found := _LABEL.match(content):
-            label, content = found[1].lower(), content[found.end() :]
-            if label in page.texts:
-                raise InputError(f"this page already has a {label.title()}")
-        if found and label == "goal":
-            spans = list(_CODE.finditer(content))
-            if not spans:
-                raise InputError("a goal ends with its test in backticks, such as `loss < 1e-6`")
-            page.goal, page.lines["goal"] = read_goal(spans[-1][1]), line
-            content = content[: spans[-1].start()].rstrip(" (") or spans[-1][1]
-        page.texts.setdefault(label, []).extend(filter(None, [_plain(content)]))
+        return _add_text(lesson.pages[-1], label, line, content)
+    return label
+
+
+def _add_text(page: Page, label: str, line: int, content: str) -> str:
+    if found := _LABEL.match(content):
+        label, content = found[1].lower(), content[found.end() :]
+        if label in page.texts:
+            raise InputError(f"this page already has a {label.title()}")
+    if label == "goal" and content and not page.goal:
+        spans = list(_CODE.finditer(content))
+        if not spans:
+            raise InputError("a goal ends with its test in backticks, such as `loss < 1e-6`")
+        page.goal, page.lines["goal"] = read_goal(spans[-1][1]), line
+        content = content[: spans[-1].start()].rstrip(" (") or spans[-1][1]
+    page.texts.setdefault(label, []).extend(filter(None, [_plain(content)]))
     return label
 
 

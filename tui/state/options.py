@@ -18,6 +18,8 @@ from gdtui.optim.methods.parameters import (
     choice,
     whole,
 )
+from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.methods.stages import usual_name
 from gdtui.optim.wording import exact
 from gdtui.tui.state.scene import MAX_RUNS, Scene
 
@@ -110,6 +112,7 @@ _DECLARED = [
     Option("positive", "VALUE", TEXT, "the class that is +1 (the later one)", _ALL),
     Option("features", "A,B", TEXT, "the columns to predict from (the rest)", _ALL),
     Option("decimal", "MARK", choice("point", "comma"), "the decimal mark, where 1,234 is unclear", _ALL),
+    Option("header", "YES|NO", choice("yes", "no"), "whether the file has one, where that is unclear", _ALL),
     Option("rows", "N", whole(2, MAX_CELLS), "the rows of blobs (400)", _ALL),
     Option("dims", "N", whole(1, MAX_COLUMNS), "the features of blobs (2)", _ALL),
     Option("l2", "LAMBDA", NOT_NEGATIVE, "add (λ/2)‖w‖², without the intercept", _ALL),
@@ -152,4 +155,6 @@ def unknown_option(flag: str, command: str) -> InputError:
     if other and other.name == flag[2:]:
         takers = [f"gdtui {name}".replace("gdtui app", "the app") for name in other.commands.split()]
         return InputError(f"{flag} does not apply here; it belongs to {', '.join(takers)}")
+    if any(usual_name(flag[2:]) in method.parameters for method in METHODS.values()):
+        return InputError(f"{flag[2:]} is a parameter of an optimizer, and goes with it, as in -o gd:lr=0.1")
     return unknown("option", flag, [f"--{option.name}" for option in options_of(command)])

@@ -23,6 +23,7 @@ class Scene(NamedTuple):
     positive: str = ""
     features: str = ""
     decimal: str = ""
+    header: str = ""
     rows: int | None = None
     dims: int | None = None
     l2: float = 0.0
@@ -42,7 +43,9 @@ class Scene(NamedTuple):
 
     @property
     def spec(self) -> ProblemSpec:
-        data = DataOptions(self.label, self.positive, self.features, self.decimal, self.rows, self.dims)
+        data = DataOptions(
+            self.label, self.positive, self.features, self.decimal, self.header, self.rows, self.dims
+        )
         return ProblemSpec(
             self.problem, data, self.l2, self.sum, not self.no_intercept, not self.no_standardize
         )

@@ -12,7 +12,7 @@ from gdtui.optim.methods.method import Method
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
 from gdtui.optim.runs.explain import Explainer, Explanation
-from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.run import DEFAULT_STEPS, Run
 from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.studies.minima import Minima, known_minima
 from gdtui.optim.verdicts.verdict import Verdict, judge
@@ -30,6 +30,7 @@ class Session:
     def __init__(self, race: Race, jobs: Jobs) -> None:
         self.race, self.jobs = race, jobs
         self.wanted = race.scene.at  # the step asked for
+        self._asked = self.wanted  # the same, even if the runs ended before it
         self.step = 0  # the step shown, which is as near to that as the runs have come
         self.limit: int | None = None  # a step at which runs that go on count as cut off
         self._ready: dict[Run, int] = {}  # how far each run is computed and its losses are surveyed
@@ -66,8 +67,8 @@ class Session:
         self.jobs.drop(lambda slot: isinstance(slot, tuple) and slot[-1] in gone)
         self._ready = {run: last for run, last in self._ready.copy().items() if run in race.runs}
         self._explainers = {run: each for run, each in self._explainers.items() if run in race.runs}
-        self.race, self.wanted = race, race.scene.at
-        self.catch_up()
+        self.race = race
+        self.go_to(race.scene.at)
 
     def place(self, run: Run) -> int:
         """Where a run stands under the cursor. One that has ended stays at its end."""
@@ -84,8 +85,13 @@ class Session:
     def at_end(self) -> bool:
         return all(map(self.has_ended, self.runs))
 
+    @property
+    def replay_to(self) -> int:
+        """Where runs from another start should go. If these ended early, that is on past their end."""
+        return max(self.wanted, min(self._asked, DEFAULT_STEPS)) if self.at_end else self.wanted
+
     def go_to(self, step: int) -> None:
-        self.wanted = max(0, step)
+        self.wanted = self._asked = max(0, step)
         self.catch_up()
 
     def catch_up(self) -> None:

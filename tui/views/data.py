@@ -31,7 +31,6 @@ class DataView(View):
         if not np.abs(w).max() < 1e150:
             raise NotHere("The weights have overflowed, so there is no classifier. Step back with p.")
         lines, batch = _captions(problem, w, session, pane)
-        lines = lines[: max(2, pane.height // 5)]
         area = pane.part(0, 0, pane.width, pane.height - len(lines))
         self.chart(area, problem, w, batch[:_MOST_POINTS], session)
         for row, line in enumerate(lines, area.height):
@@ -148,4 +147,5 @@ def _captions(problem: LogisticLoss, w: Vector, session: Session, pane: Grid) ->
     ]
     score = " ".join(["score =", *[brief(constant)] * problem.intercept, *terms, *["…"] * (len(slopes) > 12)])
     head = f"accuracy {accuracy}  + {positive}  o {negative}{sampled}"
-    return [head, score, *(line for text in gradients for line in pane.wrap(text, pane.width - 1))], batch
+    both = [line for text in gradients for line in pane.wrap(text, pane.width - 1)]
+    return [head, score, *both * (len(both) <= pane.height // 4 - 2)], batch

@@ -18,21 +18,20 @@ def stage_label(stepper: Stepper, full: bool) -> str:
     stage = stepper.stage
     chosen = isinstance(stage.method, Method) and stage.method.rate is not None and stepper.search == "none"
     shows_rate = not math.isnan(stepper.lr) and (chosen or stepper.lr != 1)
-    others = [f"{name}={text}" for name, text in stage.given if name not in ("lr", "eta", "steps")]
+    settings = [(name, text) for name, text in stage.given if name not in ("lr", "eta", "steps")]
+    # A schedule or a search is plain from its value.
+    others = [text if name in ("schedule", "search") else f"{name}={text}" for name, text in settings]
     return " ".join([method_name(stepper), *[f"η={brief(stepper.lr)}"] * shows_rate, *others * full])
 
 
 def run_labels(run: Run) -> list[str]:
     """Ways to name a run, from the longest to the shortest."""
     stages, last = run.steppers, run.steppers[-1]
-    labels = [" → ".join(stage_label(stage, full) for stage in stages) for full in (True, False)]
-    if len(stages) > 1:
-        labels += [f"{method_name(stages[0])}→{method_name(last)}"] * (
-            method_name(stages[0]) != method_name(last)
-        )
-        labels += [f"→{stage_label(last, False)}"]
-    labels += [labels[-1].replace("η=", "")]
-    return [*labels, "→" * (len(stages) > 1) + method_name(last)]
+    labels = [" → ".join(stage_label(stage, full=True) for stage in stages)]
+    first = method_name(stages[0]) * (method_name(stages[0]) != method_name(last))
+    for lead in (f"{first}→", "→") if len(stages) > 1 else ("",):
+        labels += [lead + stage_label(last, full) for full in (True, False)]
+    return [*labels, labels[-1].replace("η=", ""), "→" * (len(stages) > 1) + method_name(last)]
 
 
 def verdict_ink(name: str) -> int:

@@ -1,5 +1,6 @@
 """The panes of the main screen, which the app and gdtui plot both draw."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from gdtui.tui.drawing.grid import Box, Grid
@@ -28,10 +29,10 @@ class Panes:
         """A view of this kind that is on the screen."""
         return next((view for _, view in self.shown if isinstance(view, kind)), None)
 
-    def draw(self, charts: Grid, step: Grid | None, runs: Grid, session: Session) -> None:
-        names = list(dict.fromkeys(session.scene.view))
-        if step and "step" in names and len(names) > 1:  # it is on the screen already
-            names[names.index("step")] = "loss" if "path" in names else "path"
+    def draw(
+        self, charts: Grid, step: Grid | None, runs: Grid, session: Session, names: Sequence[str]
+    ) -> None:
+        names = list(dict.fromkeys(names))
         split = (
             charts.width
             if len(names) == 1
@@ -46,9 +47,9 @@ class Panes:
                 self.view(name).show(area, session)
                 self.shown.append((area.box, self.view(name)))
 
-    def draw_all(self, area: Grid, session: Session) -> None:
+    def draw_all(self, area: Grid, session: Session, names: Sequence[str]) -> None:
         """The charts above, and the step and the runs below them."""
         low = min(area.height // 2, 10 if area.height < 30 else 12 if area.height < 44 else 15)
         top, split = area.height - low, area.width - max(34, area.width * 42 // 100)
         step, runs = area.part(0, top, split, low), area.part(split, top, area.width, low)
-        self.draw(area.part(0, 0, area.width, top), step, runs, session)
+        self.draw(area.part(0, 0, area.width, top), step, runs, session, names)

@@ -11,7 +11,7 @@ from gdtui.tui.views.view import Pick, View
 
 class RunsView(View):
     name, title, about, order = "runs", "Runs", "each run's loss and verdict", 12
-    _rows = Box(0, 0, 0, 0)
+    _rows, _depth = Box(0, 0, 0, 0), 1
 
     def draw(self, pane: Grid, session: Session) -> None:
         inside = pane.framed(self.title)
@@ -19,28 +19,30 @@ class RunsView(View):
         losses, verdicts = zip(
             *(_standing(index, session) for index in range(len(session.runs))), strict=True
         )
-        verdict_room = max(len(verdict) + 1 if verdict else 0 for verdict in verdicts)
-        end = inside.width - verdict_room
+        labels, count = [run_labels(run) for run in session.runs], len(session.runs)
+        end = inside.width - max(len(verdict) + 1 if verdict else 0 for verdict in verdicts)
         room = end - 5 - max(map(len, losses))
+        # Where one line would cut a name short, the loss and the verdict go on a second.
+        depth = 1 + (2 * count <= inside.height and any(inside.measure(each[0]) > room for each in labels))
+        room = room if depth == 1 else inside.width - 4
         pane.write_right(end + 2, 0, " loss ", Ink.DIM)
         first = max(0, session.selected + 1 - inside.height)
-        self._rows = inside.box._replace(y=inside.box.y - first, height=len(session.runs))
-        for row, (index, run) in enumerate(list(enumerate(session.runs))[first:]):
-            chosen = index == session.selected
-            inside.write(0, row, ">" if chosen and len(session.runs) > 1 else " ", Ink.BOLD)
+        self._rows, self._depth = inside.box._replace(y=inside.box.y - first, height=depth * count), depth
+        for index in range(first, count):
+            row, chosen = depth * (index - first), index == session.selected
+            inside.write(0, row, ">" if chosen and count > 1 else " ", Ink.BOLD)
             inside.write(1, row, str(index + 1), Ink.HEAD + index)
             inside.write(2, row, pane.glyphs.markers[index], Ink.RUN + index)
-            labels = run_labels(run)
-            name = next((text for text in labels if inside.measure(text) <= room), labels[-1])
+            name = next((text for text in labels[index] if inside.measure(text) <= room), labels[index][-1])
             inside.write(4, row, name, Ink.BOLD if chosen else Ink.TEXT, room)
-            inside.write_right(end, row, losses[index])
-            inside.write(end + 1, row, verdicts[index], verdict_ink(verdicts[index]))
-        if len(session.runs) < inside.height - 1 and inside.height >= 8:
-            hint = "a adds a run to race" if len(session.runs) == 1 else "tab selects, x removes"
+            inside.write_right(end, row + depth - 1, losses[index])
+            inside.write(end + 1, row + depth - 1, verdicts[index], verdict_ink(verdicts[index]))
+        if depth * count < inside.height - 1 and inside.height >= 8:
+            hint = "a adds a run to race" if count == 1 else "tab selects, x removes"
             inside.write(1, inside.height - 1, hint, Ink.DIM)
 
     def click(self, column: int, row: int, session: Session) -> Pick | None:
-        return Pick(select=row - self._rows.y) if self._rows.holds(column, row) else None
+        return Pick(select=(row - self._rows.y) // self._depth) if self._rows.holds(column, row) else None
 
 
 def _standing(index: int, session: Session) -> tuple[str, str]:

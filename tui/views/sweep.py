@@ -142,6 +142,8 @@ class SweepView(View):
         if np.isfinite(steps).any():
             best = trials[int(np.nanargmin(steps))]
             upper.subtitle(f"best: {best.steps} at {axis.name}={best.values[0]}", f"best at {best.values[0]}")
+        elif len(trials) == len(places):
+            upper.canvas.paragraph(0, "No run got there. c sets the target and the steps.", Ink.DIM)
 
     def _draw_map(self, body: Grid, title: str, trials: list[Trial]) -> None:
         across, up = self._axes

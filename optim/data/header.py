@@ -26,7 +26,8 @@ def find_top(rows: Sequence[Cells], width: int, header: str) -> tuple[int, bool]
         for i in range(first)
         if i in full or (i == first - 1 and len(rows[i]) == width and _named(rows[i]) >= len(body.filled) - 1)
     ]
-    # A number in a row marks it as data with a slip in it, if there is any other choice.
+    # A known label or a number marks a row as data with a slip in it, if there is any other choice.
+    above = [i for i in above if not body.has_known_label(rows[i])] or above[:1]
     above = [i for i in above if all(is_word(cell) for cell in rows[i] if tidy(cell))] or above[:1]
     if not above:
         return first, header == "yes"
@@ -54,14 +55,18 @@ class _Body:
         ]
         self.rows = [row for row in whole if not self.numeric or number(row[self.numeric[0]]) is not None]
 
+    def has_known_label(self, row: Cells) -> bool:
+        last = self.filled[-1]
+        labels = (category(other[last]) for other in self.rows if other is not row)
+        return last < len(row) and category(row[last]) in labels
+
     def holds(self, row: Cells, header: str) -> bool:
         """Whether a row near the top is data."""
         if _named(row) < 2 or row[0].startswith("#"):
             return False
         cells, last = [*row, *[""] * self.width], self.filled[-1]
         others = [other for other in self.rows if other is not row]
-        labels = {category(other[last]) for other in others}
-        familiar = category(cells[last]) in labels
+        familiar = self.has_known_label(row)
         if not self.numeric:
             return familiar
         words = [tidy(cells[j]) for j in self.numeric if is_word(cells[j])]
@@ -83,6 +88,7 @@ class _Body:
         apart = all(
             _far(value, [number(other[j]) or 0.0 for other in others]) for j, value in numbers.items()
         )
+        labels = {category(other[last]) for other in others}
         return familiar or len(labels) < 2 or not is_word(cells[last]) or not apart
 
 

@@ -104,13 +104,13 @@ def _blown(run: Run, k: int) -> Verdict:
         )
     if not np.abs(w).max() <= HUGE:
         return Verdict("diverged", f"w passed {brief(HUGE)} at step {k}; {_calm(run, k)}.")
+    if HUGE < abs(loss) < math.inf:
+        return Verdict("diverged", f"The loss reached {brief(loss)} at step {k}; {_calm(run, k)}.")
     try:
         with np.errstate(all="ignore", over="raise"):
             norm(run.problem.evaluate(w.copy())[1])
     except FloatingPointError:
         return Verdict("diverged", f"The loss overflowed at step {k}; {_calm(run, k)}.")
-    if HUGE < abs(loss) < math.inf:
-        return Verdict("diverged", f"The loss reached {brief(loss)} at step {k}; {_calm(run, k)}.")
     part = "gradient" if math.isfinite(loss) else "loss"
     return Verdict(
         "undefined",

@@ -195,6 +195,8 @@ def test_a_long_file_is_read_to_its_end_with_late_surprises(read):
         ("income,y\n12,500,0\n25,000,0\n31,200,1\n", {}, "2 names, but the rows have 3 cells"),
         ("hours studied z y\n1 2 0\n2 1 1\n3 3 0\n", {}, "4 names, but the rows have 3 cells"),
         ("0,1\n1,0\n2,1\n3,0\n", {}, "--header"),
+        ("x,y\nabout 6,a\n2,b\n3,a\n4,b\n", {}, "line 2: 'about 6'"),
+        ("x,y\n#REF!,1\n2,0\n3,1\n4,0\n", {}, "line 2: '#REF!'"),
         ("x,y\n", {}, "no rows"),
         ("", {}, "no table"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\xff\xd8\x81\x00\x00\x00!", {}, "not a text file"),

@@ -15,13 +15,13 @@ from gdtui.tui.drawing.tables import figure
 from gdtui.tui.output.records import heading
 from gdtui.tui.views.step import arithmetic, label, scalar_text, summary
 
-_CELL = 10
+_CELL, _WIDE = 10, 100
 _MATRIX_CORNER = 6
 
 
 def details(desk: Desk) -> None:
     """Every weight of the selected run's move, one a line."""
-    session, ruler = desk.session, Grid.blank(72, 1, desk.look.glyphs)
+    session, ruler = desk.session, Grid.blank(min(_WIDE, desk.size[0]) - 4, 1, desk.look.glyphs)
     run, names = session.run, session.problem.weights
     lines = [desk.scene.optimizer[session.selected]]
     if verdict := session.verdict(run):
@@ -48,7 +48,7 @@ def details(desk: Desk) -> None:
             ]
             lines += ["", *_table([["trial", "η", "loss", "slope"], *rows], ruler)]
     desk.dialog = Pager(f"Run {session.selected + 1} in full", lines)
-    desk.dialog.columns = 100
+    desk.dialog.columns = _WIDE
 
 
 def info(desk: Desk) -> None:

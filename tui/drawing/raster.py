@@ -62,10 +62,11 @@ def line_patterns(view: Viewport, dots: Matrix) -> Bytes:
         whole = _extremes(whole)
     segments = np.concatenate([whole[:-1], whole[1:]], axis=1)
     if not all_inside:
-        crossing = ~(inside[:-1] & inside[1:])
-        segments = np.concatenate(
-            [segments[~crossing], _clipped(view, dots[:-1][crossing], dots[1:][crossing])]
-        )
+        # A diverging run crosses the view from far on one side to far on the other, and would paint it over.
+        near = (np.abs(dots - view.corner / 2) < 2 * view.corner).all(axis=1)
+        within = inside[:-1] & inside[1:]
+        crossing = ~within & (near[:-1] | near[1:])
+        segments = np.concatenate([segments[within], _clipped(view, dots[:-1][crossing], dots[1:][crossing])])
         whole = whole[inside]
     np.bitwise_or.at(canvas, (whole[:, 1] >> 2, whole[:, 0] >> 1), _BITS[whole[:, 1] & 3, whole[:, 0] & 1])
     if all_inside:  # between neighbouring dots there is nothing more to draw

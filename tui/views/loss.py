@@ -41,10 +41,8 @@ class LossView(View):
 
         key, runs = (mode == "gradient", floor, across), session.in_drawing_order()
         traces = [self.traces.get((run, key), partial(between, run)) for _, run in runs]
-        extent = reduce(
-            Extent.__or__,
-            (trace.extent(session.place(run)) for trace, (_, run) in zip(traces, runs, strict=True)),
-        )
+        extents = [trace.extent(session.place(run)) for trace, (_, run) in zip(traces, runs, strict=True)]
+        extent = _shared_extent(extents, traces[0].extent(0).high)
         if mode == "auto":
             # A loss that heads for 0 is best seen in powers of ten, and so is one that explodes.
             to_zero = best is not None and abs(best) < 1e-12 and not session.problem.rows
@@ -72,12 +70,22 @@ class LossView(View):
                 (x_,), (y_,) = at(run, np.array([step]))
                 chart.switch(x_, y_, index)
             (x_,), (y_,) = at(run, np.array([session.place(run)]))
-            if not chart.head(x_, y_, index):  # overflowed or undefined
-                chart.head(x_, y.limit(top=not y_ < 0), index)
+            if not chart.head(x_, y_, index):  # off the scale, or undefined
+                chart.head(x_, y.limit(top=not y_ < y.limit(top=False)), index)
 
     def click(self, column: int, row: int, session: Session) -> Pick | None:
         value = self._chart.value_at(column, row) if self._chart and self._chart.view.x.whole else None
         return None if value is None else Pick(step=round(value[0]))
+
+
+def _shared_extent(extents: list[Extent], first: float) -> Extent:
+    """In a race, a run that explodes or lands exactly must not squash the others into a line."""
+    whole, scale = reduce(Extent.__or__, extents), abs(first) or 1.0
+    tame = [each for each in extents if max(each.high, -each.low) < 1e12 * scale]
+    if len(extents) == 1 or not tame:
+        return whole
+    low, high, least = reduce(Extent.__or__, tame)
+    return Extent(low, max(high, min(whole.high, 100 * scale)), max(least, 1e-24 * scale))
 
 
 def _progress(run: Run, steps: Any, across: str) -> Any:

@@ -32,9 +32,25 @@ def balanced(H: Matrix) -> tuple[Matrix, Vector]:
 def null_space(H: Matrix) -> Matrix:
     """Orthonormal columns that span the directions in which a symmetric H is zero."""
     scaled, scale = balanced(H)
+    if _clearly_positive(scaled, RANK_CUTOFF):
+        return np.empty((len(H), 0))
     values, vectors = np.linalg.eigh(scaled)
     null = vectors[:, np.abs(values) <= RANK_CUTOFF * np.abs(values).max()]
     return np.linalg.qr(null * scale[:, None])[0] if null.size else null
+
+
+def _clearly_positive(H: Matrix, share: float) -> bool:
+    """A proof that no eigenvalue is below this share of the largest, far cheaper than finding them."""
+    try:
+        np.linalg.cholesky(H - share * abs(np.trace(H)) * np.eye(len(H)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _has_full_rank(H: Matrix) -> bool:
+    sizes = np.abs(np.linalg.eigvalsh(H))
+    return bool(sizes.min() > RANK_CUTOFF * sizes.max())
 
 
 class Solution(NamedTuple):
@@ -48,8 +64,7 @@ def solve(H: Matrix, g: Vector) -> Solution:
     scaled, scale = balanced(H)
     if not np.isfinite(scaled).all():
         return Solution(g * np.nan, g, 0)
-    sizes = np.abs(np.linalg.eigvalsh(scaled))
-    if sizes.min() > RANK_CUTOFF * sizes.max():
+    if _clearly_positive(scaled, RANK_CUTOFF) or _has_full_rank(scaled):
         return Solution(scale * np.linalg.solve(scaled, scale * g), 0 * g, len(g))
     null = null_space(H)
     unmet = null @ (null.T @ g)
@@ -62,9 +77,9 @@ def positive_definite(H: Matrix, floor: float = 1e-10) -> Matrix:
     scaled, scale = balanced(H)
     if not np.isfinite(scaled).all() or not scaled.any():
         return np.eye(len(H))
+    if _clearly_positive(scaled, floor):
+        return H
     values, vectors = np.linalg.eigh(scaled)
     least = floor * np.abs(values).max()
-    if values[0] >= least:
-        return H
     mended: Matrix = (vectors * np.maximum(np.abs(values), least)) @ vectors.T
     return mended / scale / scale[:, None]

@@ -12,7 +12,7 @@ _ORDINARY = {0xFEFF: None, 0x200B: None, **{wide: wide - 0xFEE0 for wide in rang
 _UNIT = re.compile(r"[-+−]?[\d.,]*\d(\s+[^\W\d][^\d\s]{0,9}|\s*°[CFK]?|(?<=[.,]\d)[^\W\d]{1,4})")
 _DRESSING = str.maketrans({"−": "-", "–": "-", **dict.fromkeys("$€£¥")})
 _GROUP_SPACE = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
-_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]*)?")
+_PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]*)?") for mark in ".,"}
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _DIGITS = r"[-+]?(?:\d+{mark}?\d*|{mark}\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{mark}\d*)?)(?:[eE][-+]?\d+)?"
 _READINGS = {
@@ -34,8 +34,8 @@ def _bare(cell: str) -> str:
 
 def number(cell: str, mark: str = ".") -> float | None:
     """The number in a cell, if any. `mark` is the decimal mark to assume for one such as 1,234."""
-    if mark == "." and _PLAIN.fullmatch(cell):
-        return float(cell)
+    if _PLAIN[mark].fullmatch(cell):  # the common case, which is several times faster
+        return float(cell.replace(",", "."))
     text = _bare(cell) if len(cell) < 100 else ""
     for decimal in (mark, "," if mark == "." else "."):
         if _READINGS[decimal].fullmatch(text):

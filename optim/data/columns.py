@@ -45,11 +45,11 @@ class Column:
         """A word's place in `levels`."""
         known = self._codes.get(cell)
         if known is None:
+            if len(self.levels) == MAX_WORDS:
+                return float(MAX_WORDS)
             key = category(cell)
             known = math.nan if key in GAPS else self._codes.get(key)
             if known is None:
-                if len(self.levels) == MAX_WORDS:
-                    return float(MAX_WORDS)
                 known = self._codes[key] = float(len(self.levels))
                 self.levels.append(tidy(cell))
             self._codes[cell] = known
@@ -64,17 +64,6 @@ class Column:
         return np.array([self._number(cell, line) for cell, line in zip(cells, lines, strict=True)])
 
     def _number(self, cell: str, line: int) -> float:
-        if (
-            cell.isascii()
-            and "_" not in cell
-            and not self.percent
-            and (self.mark == "." or (self.mark and "." not in cell))
-        ):
-            try:  # the common case, which is several times faster than `number`
-                if abs(quick := float(cell if self.mark == "." else cell.replace(",", "."))) <= MAX_VALUE:
-                    return quick
-            except ValueError:
-                pass
         if tidy(cell).casefold() in NUMBER_GAPS:
             return math.nan
         if not self.mark and decimal_mark(cell).startswith("?"):

@@ -123,6 +123,8 @@ def _two_classes(label: Column, codes: Vector, positive: str) -> tuple[Vector, t
         raise InputError(
             f"the label {quoted(label.name)} has one class, {names[0]}, and needs two; see --label"
         )
+    if len(label.levels) == MAX_WORDS:
+        raise InputError(f"the label {quoted(label.name)} has {MAX_WORDS:,} classes or more; see --label")
     if len(levels) > 2 and not positive:
         raise InputError(
             f"the label {quoted(label.name)} has {len(levels):,} classes ({listed(names)}); set one against "

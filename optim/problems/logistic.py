@@ -133,8 +133,9 @@ class LogisticLoss(Objective):
 
     def measure(self, points: Matrix) -> tuple[Vector, Vector]:
         """The loss and the gradient's norm at each point. The grouping of points changes no bit."""
-        losses, gradients = zip(*map(self._totals, self._stacks(points)), strict=True)
-        return np.concatenate(losses), np.concatenate([np.linalg.norm(g, axis=1) for g in gradients])
+        stacks = points if self.rows > _STACK_CELLS else self._stacks(points)
+        losses, gradients = zip(*map(self._totals, stacks), strict=True)
+        return np.hstack(losses), np.hstack([np.linalg.norm(g, axis=-1) for g in gradients])
 
     def losses(self, points: Matrix) -> Vector:
         return self._losses(points, self.Z.T, points)

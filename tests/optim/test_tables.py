@@ -169,6 +169,23 @@ def test_a_gap_in_an_unused_column_costs_no_row(read):
     assert read("a,b,y\n1,,no\n2,oops,yes\n3,5,no\n", features=["a"]).rows == 3
 
 
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), ("\t", ",")])
+def test_gaps_and_decimal_commas_read_the_same_in_every_block(read, separator, mark):
+    def cells(i):
+        return [
+            "NA" if i % 70 == 1 else f"{i}{mark}5",
+            "" if i % 50 == 2 else f"1{mark}25",
+            f'"a,{i % 2}"',
+            "yn"[i % 3 > 0],
+        ]
+
+    rows = [["x", "z", "kind", "y"], *map(cells, range(40_000))]
+    data = read("\n".join(map(separator.join, rows))).data
+    kept = [i for i in range(40_000) if i % 70 != 1 and i % 50 != 2]
+    assert data.features == ["x", "z", "kind=a,1"]
+    assert data.X.tolist() == [[i + 0.5, 1.25, i % 2] for i in kept]
+
+
 def test_a_long_file_is_read_to_its_end_with_late_surprises(read):
     rows = [f"{i % 97}.5,{'ab'[i % 2]},{i % 3 > 0}" for i in range(60_000)]
     rows[41_000], rows[59_000] = ',"a\nb",True', "1.5,é,True"

@@ -5,6 +5,7 @@ from functools import partial
 from gdtui.tui.app import edits, menus
 from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, footer, path_view
 from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.dialogs import Action
 from gdtui.tui.app.screen import draw_screen
 from gdtui.tui.app.textline import MAX_TEXT
 from gdtui.tui.drawing.grid import Grid
@@ -14,21 +15,43 @@ from gdtui.tui.views.view import Pick
 def press(desk: Desk, key: str) -> None:
     if key == "ctrl+c":
         desk.quitting = True
-    elif desk.dialog and key == "escape":
-        desk.dialog = None
     elif desk.dialog:
-        if action := desk.dialog.press(key):
-            desk.perform(action)
+        _answer(desk, _close if key == "escape" else desk.dialog.press(key))
     else:
-        desk.tell("")
-        _draw_if_changed(desk)
-        desk.perform(partial(_act, desk, key))
+        _work(desk, partial(_act, desk, key))
 
 
-def _draw_if_changed(desk: Desk) -> None:
-    """Zooms and clicks act on the panes as drawn, and keys typed ahead can outrun the frames."""
+def click(desk: Desk, column: int, row: int) -> None:
+    if desk.dialog:
+        _answer(desk, desk.dialog.click(row) if desk.dialog.box.holds(column, row) else _close)
+    else:
+        _work(desk, partial(_pick, desk, column, row))
+
+
+def _close() -> None:
+    """Any action closes its dialog, so this one has nothing left to do."""
+
+
+def _answer(desk: Desk, action: Action | None) -> None:
+    if action:
+        desk.perform(action)
+
+
+def _work(desk: Desk, action: Action) -> None:
+    desk.tell("")
+    # Zooms and clicks act on the panes as drawn, and keys typed ahead can outrun the frames.
     if desk.drawn is not desk.session.race:
         frame(desk)
+    desk.perform(action)
+
+
+def _pick(desk: Desk, column: int, row: int) -> None:
+    for box, action in desk.buttons:
+        if box.holds(column, row):
+            action()
+    for box, view in desk.panes.shown:
+        if box.holds(column, row) and (pick := view.click(column, row, desk.session)):
+            edits.apply(desk, pick)
 
 
 def _act(desk: Desk, key: str) -> None:
@@ -65,24 +88,6 @@ def paste(desk: Desk, text: str) -> None:
         desk.dialog.paste(" ".join(text[:MAX_TEXT].split()))
     else:
         desk.tell("The paste was ignored. To use a formula, press f first.")
-
-
-def click(desk: Desk, column: int, row: int) -> None:
-    if desk.dialog and not desk.dialog.box.holds(column, row):
-        desk.dialog = None
-    elif desk.dialog:
-        if action := desk.dialog.click(row):
-            desk.perform(action)
-    else:
-        desk.tell("")
-        _draw_if_changed(desk)
-        picks = [
-            view.click(column, row, desk.session) for box, view in desk.panes.shown if box.holds(column, row)
-        ]
-        actions = [action for box, action in desk.buttons if box.holds(column, row)]
-        actions += [partial(edits.apply, desk, pick) for pick in picks if pick]
-        if actions:
-            desk.perform(actions[0])
 
 
 def frame(desk: Desk) -> Grid:

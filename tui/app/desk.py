@@ -136,7 +136,7 @@ class Desk:
 
     def _tell_notes(self) -> None:
         if is_file(self.scene.problem):
-            self.tell("; ".join(self.session.problem.notes) + ". Press i to see this again.")
+            self.tell(f"From the file (i shows this again): {'; '.join(self.session.problem.notes)}.")
 
     def undo(self) -> None:
         if not self._undo:

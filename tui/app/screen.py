@@ -27,8 +27,8 @@ def draw_screen(desk: Desk, footer: Sequence[tuple[str, str]]) -> Grid:
     if desk.dialog:
         desk.dialog.draw(grid.part(0, 1, columns, rows - 1))
     elif desk.message:
-        lines = grid.wrap(desk.message[:1].upper() + desk.message[1:], columns - 2)[:4]
-        area = grid.part(0, rows - len(lines), columns, len(lines))
+        lines = grid.wrap(desk.message, columns - 2)[:4]
+        area = grid.part(0, rows - 1 - len(lines), columns, len(lines))
         area.clear()
         for row, line in enumerate(lines):
             area.write(1, row, line, Ink.BAD if desk.is_error else Ink.KEY)

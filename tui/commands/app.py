@@ -24,7 +24,7 @@ def open_app(scene: Scene, force_ascii: bool, console: Console, study: Study | N
     check_views(scene.view)
     race = open_race(scene, console)
     if not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM", "dumb") in ("dumb", "unknown", ""):
-        raise InputError("the app needs a terminal: connect with ssh -t, or use gdtui run or gdtui plot")
+        raise InputError("the app needs a terminal: connect with ssh -t, or use gdtui run")
     # The window's real size counts, not what a shell once exported.
     for name in ("COLUMNS", "LINES"):
         os.environ.pop(name, None)

@@ -63,7 +63,7 @@ def line_patterns(view: Viewport, dots: Matrix) -> Bytes:
     segments = np.concatenate([whole[:-1], whole[1:]], axis=1)
     if not all_inside:
         # A diverging run crosses the view from far on one side to far on the other, and would paint it over.
-        near = (np.abs(dots - view.corner / 2) < 2 * view.corner).all(axis=1)
+        near = np.abs(dots / view.corner - 0.5).max(axis=1) < 2
         within = inside[:-1] & inside[1:]
         crossing = ~within & (near[:-1] | near[1:])
         segments = np.concatenate([segments[within], _clipped(view, dots[:-1][crossing], dots[1:][crossing])])
@@ -73,10 +73,8 @@ def line_patterns(view: Viewport, dots: Matrix) -> Bytes:
         moves = np.abs(segments[:, :2] - segments[:, 2:])
         segments = segments[(moves[:, 0] > 1) | (moves[:, 1] > 1)]
     if len(segments) > MAX_SEGMENTS and not series:
-        segments = segments[
-            np.sort(np.unique(segments @ [1 << 48, 1 << 32, 1 << 16, 1], return_index=True)[1])
-        ]
-        segments = segments[:: 1 + (len(segments) - 1) // MAX_SEGMENTS]
+        # In a dense cloud the points are the picture, and a few lines do.
+        segments = segments[:: 1 + len(segments) // (MAX_SEGMENTS if len(dots) < 1000 else MAX_SEGMENTS // 4)]
     if len(segments):
         draw_segments(canvas, segments)
     return canvas

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.formula.expression import OPERATIONS, Expr, apply, number
-from gdtui.optim.formula.tokens import Token, mistake, tokenize
+from gdtui.optim.formula.tokens import Mistake, Token, tokenize
 from gdtui.optim.wording import quoted
 
 MAX_DEPTH = 60
@@ -76,7 +76,7 @@ class _Reader:
         return token
 
     def mistake(self, cause: str, token: Token | None = None) -> InputError:
-        return mistake(self.text, (token or self.next).at, cause)
+        return Mistake.at(self.text, (token or self.next).at, cause)
 
     def finite(self, part: Expr, token: Token) -> Expr:
         if part.value is not None and not math.isfinite(part.value):

@@ -43,10 +43,13 @@ class Token(NamedTuple):
     value: float = 0.0
 
 
-def mistake(text: str, at: int, cause: str) -> InputError:
+class Mistake(InputError):
     """An error that points at a place in the formula."""
-    before, after = text[max(0, at - 24) : at], text[at : at + 24]
-    return InputError(f"{cause}, at character {at + 1} of the formula: {before}»{after}")
+
+    @staticmethod
+    def at(text: str, place: int, cause: str) -> "Mistake":
+        before, after = text[max(0, place - 24) : place], text[place : place + 24]
+        return Mistake(f"{cause}, at character {place + 1} of the formula: {before}»{after}")
 
 
 def tokenize(text: str) -> list[Token]:
@@ -58,7 +61,7 @@ def tokenize(text: str) -> list[Token]:
     while at < len(plain):
         found = _TOKEN.match(plain, at)
         if found is None:
-            raise mistake(text, at, f"{quoted(text[at])} has no meaning here")
+            raise Mistake.at(text, at, f"{quoted(text[at])} has no meaning here")
         if found["number"]:
             value = unicodedata.numeric(found[0]) if len(found[0]) == 1 else float(found[0])
             tokens.append(Token("number", at, found[0], value))
@@ -104,7 +107,7 @@ def _split_word(text: str, found: re.Match[str]) -> Iterator[Token]:
     if foreign or (not usual and (len(single) > 2 or (len(pieces) > 1 and (called or len(letters) > 3)))):
         close = nearest(letters, FUNCTIONS)
         way_out = f"did you mean {close}?" if close else "put * between variables"
-        raise mistake(text, at, f"{quoted(letters)} is no function or variable ({way_out})")
+        raise Mistake.at(text, at, f"{quoted(letters)} is no function or variable ({way_out})")
     for position, piece in enumerate(pieces, 1):
         suffix = index if position == len(pieces) else ""
         if piece + suffix in FUNCTIONS:
@@ -112,7 +115,7 @@ def _split_word(text: str, found: re.Match[str]) -> Iterator[Token]:
         elif piece + suffix in CONSTANTS:
             yield Token("number", at, value=CONSTANTS[piece])
         elif piece in FUNCTIONS or piece == "pi":
-            raise mistake(text, at, f"{quoted(piece + suffix)} is unclear (use brackets or *)")
+            raise Mistake.at(text, at, f"{quoted(piece + suffix)} is unclear (use brackets or *)")
         else:
             yield Token("variable", at, GREEK.get(piece, piece) + suffix)
         at += len(piece)

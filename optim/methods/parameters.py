@@ -9,6 +9,7 @@ import numpy as np
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.formula.parser import constant, parse
 from gdtui.optim.formula.tape import Tape
+from gdtui.optim.formula.tokens import Mistake
 from gdtui.optim.wording import quoted
 
 
@@ -18,6 +19,7 @@ class Kind(NamedTuple):
     valid: str  # in words
     read: Callable[[str], Any]  # raises ValueError for any other text
     choices: Sequence[str] = ()
+    whole: bool = False
 
 
 class Parameter(NamedTuple):
@@ -32,7 +34,7 @@ class Parameter(NamedTuple):
         try:
             return self.kind.read(text)
         except ValueError as error:
-            cause = f" ({error})" if "formula" in str(error) and not text.isalpha() and text else ""
+            cause = f" ({error})" if isinstance(error, Mistake) and text and not text.isalpha() else ""
             raise InputError(f"{self.name} must be {self.kind.valid}, not {quoted(text)}{cause}") from None
 
 
@@ -48,7 +50,7 @@ def real(valid: str, accepts: Callable[[float], bool]) -> Kind:
 def whole(least: int, most: int) -> Kind:
     valid = f"a whole number from {least} to {most:,}"
     as_real = real(valid, lambda value: least <= value <= most and value == int(value))
-    return Kind(valid, lambda text: int(as_real.read(text)))
+    return Kind(valid, lambda text: int(as_real.read(text)), whole=True)
 
 
 def choice(*choices: str) -> Kind:
@@ -82,7 +84,7 @@ LR = Parameter("lr", "the step size η", POSITIVE)
 SCHEDULE = Parameter(
     "schedule",
     "a factor on η, such as 1/t or 1/sqrt(t)",
-    Kind("a formula in t that is 0 or more at t = 1, such as 1/t", _read_schedule),
+    Kind("a formula in t that is 0 or more at t = 1", _read_schedule),
 )
 SEARCH = Parameter("search", "a line search for η", choice("none", "backtracking", "exact", "wolfe"), "none")
 SHRINK = Parameter("shrink", "what backtracking multiplies η by", SHARE, 0.5)

@@ -72,7 +72,7 @@ def _spread(parameter: Parameter, text: str, count: int) -> list[str]:
     count = _COUNT.read(asked) if asked else count
     ratios = low > 0 and high > 0 and max(low / high, high / low) >= 20
     values = (np.geomspace if ratios else np.linspace)(low, high, count).tolist()
-    if "whole" in parameter.kind.valid:
+    if parameter.kind.whole:
         return list(dict.fromkeys(str(round(value)) for value in values))
     digits = next((n for n in range(3, 17) if len({brief(value, n) for value in values}) == count), 3)
     inner = [brief(value, digits) for value in values[1:-1]]

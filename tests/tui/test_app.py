@@ -63,6 +63,12 @@ def test_runs_that_had_ended_replay_to_their_end():
     assert "saddle" in Student("himmelblau -o newton").press("Gmkkkk").text
 
 
+def test_a_branch_leaves_the_other_runs_alone_even_twins():
+    student = Student("-o gd -o adam -o adam")
+    twins = student.session.runs[1:]
+    assert student.press("}N").session.runs[1:3] == twins
+
+
 def test_descend_then_finish_with_newton():
     student = Student("himmelblau -o gd:lr=0.001", size=(120, 40)).press("]]]]]Nnn")
     assert student.optimizers == ("gd:lr=0.001", "gd:lr=0.001,steps=50 then newton")
@@ -197,6 +203,7 @@ EDITS = [
     "asgd:batch=3<enter>",
     "owarm<enter>",
     "abfgs<enter>",
+    "agd<enter>",
     "ml<enter>",
 ]
 EDITS += [
@@ -210,7 +217,7 @@ EDITS += [
 ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from(EDITS), max_size=14))
 def test_after_any_edits_the_printed_line_reopens_the_same_state(edits):
     student = Student()

@@ -10,6 +10,7 @@ from gdtui.tui.app.desk import SPEEDS, Desk
 from gdtui.tui.app.dialogs import Pager
 from gdtui.tui.drawing.glyphs import GLYPH_SETS
 from gdtui.tui.state.options import X_AXES, Y_AXES
+from gdtui.tui.views.camera import Camera
 from gdtui.tui.views.path import PathView
 
 # How far "go to the end" follows a run that has no end, each time it is asked.
@@ -69,15 +70,15 @@ def _restart(desk: Desk, reload: int) -> None:
         desk.session.go_to(0)
 
 
-def path_view(desk: Desk) -> PathView:
+def camera(desk: Desk) -> Camera:
     view = desk.panes.find(PathView)
-    if view is None:
+    if view is None or view.camera is None:
         raise InputError("that needs the path chart; v shows it")
-    return view
+    return view.camera
 
 
 def _begin_moving(desk: Desk, _: int) -> None:
-    path_view(desk)
+    camera(desk)
     desk.moving_start = True
 
 
@@ -145,11 +146,9 @@ GROUPS = {
         Binding("v", "views: along, data, sweep...", _plain(menus.view_menu)),
         Binding("c", "chart options, overlays", _plain(forms.chart_form)),
         Binding("y t", "loss chart's y, x axis", _cycle_axis),
-        Binding(
-            "z Z", "zoom in, out", lambda desk, out: path_view(desk).zoom(2 if out else 0.5, desk.session)
-        ),
-        Binding("h j k l", "pan", lambda desk, i: path_view(desk).pan(*DIRECTIONS["hjkl"[i]], desk.session)),
-        Binding("0", "fit the paths", lambda desk, _: path_view(desk).fit(desk.session)),
+        Binding("z Z", "zoom in, out", lambda desk, out: camera(desk).zoom(2 if out else 0.5)),
+        Binding("h j k l", "pan", lambda desk, i: camera(desk).pan(*DIRECTIONS["hjkl"[i]])),
+        Binding("0", "fit the paths", lambda desk, _: camera(desk).fit()),
         Binding("d", "every number of this step", _plain(pages.details)),
         Binding("i", "about the problem", _plain(pages.info)),
         Binding("b", "switch glyphs", _switch_glyphs),

@@ -3,7 +3,7 @@
 from functools import partial
 
 from gdtui.tui.app import edits, menus
-from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, footer, path_view
+from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, camera, footer
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Action
 from gdtui.tui.app.screen import draw_screen
@@ -56,7 +56,7 @@ def _pick(desk: Desk, column: int, row: int) -> None:
 
 def _act(desk: Desk, key: str) -> None:
     if desk.moving_start and (direction := DIRECTIONS.get(ARROWS.get(key, key))):
-        edits.apply(desk, Pick(start=path_view(desk).nudged_start(*direction, desk.session)))
+        edits.apply(desk, Pick(start=camera(desk).nudged_start(*direction)))
     elif desk.moving_start and key in ("enter", "escape", "m"):
         desk.moving_start = False
     elif key == "escape":

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from gdtui.optim.errors import InputError, unknown
-from gdtui.optim.methods.stages import Plan, names_script, parse_plan
+from gdtui.optim.methods.stages import names_script, parse_plan
 from gdtui.optim.problems.catalog import is_file, load_problem
 from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
@@ -21,7 +21,7 @@ class Race(NamedTuple):
 
 
 class Fork(NamedTuple):
-    """Where a new run leaves an old one."""
+    """Where the selected run, if it is new, leaves an old one."""
 
     parent: Run
     step: int
@@ -32,20 +32,16 @@ def build_race(
 ) -> Race:
     """Raises InputError, and changes nothing, if the scene is bad. What `before` computed is used again."""
     problem = _problem(scene, before, progress)
-    plans: dict[str, Plan] = {}
-    spare: dict[str, Run] = {}
-    if before:
-        spare = dict(zip(before.scene.optimizer, before.runs, strict=True))
-        plans = {text: run.plan for text, run in spare.items()}
-        old = before.scene
-        if (before.problem, old.start, old.tol, old.seed) != (problem, scene.start, scene.tol, scene.seed):
-            spare, fork = {}, None
-    runs = []
-    for text in scene.optimizer:
-        run = spare.pop(text, None)
+    spare = list(zip(before.scene.optimizer, before.runs, strict=True)) if before else []
+    plans = {text: run.plan for text, run in spare}
+    if not before or before.problem is not problem or _settings(before.scene) != _settings(scene):
+        spare, fork = [], None
+    runs: list[Run] = []
+    for number, text in enumerate(scene.optimizer, 1):
+        run = next((run for old, run in spare if old == text and run not in runs), None)
         if run is None:
-            run = Run(problem, plans.get(text) or parse_plan(text), scene.start, scene.tol, scene.seed)
-            if fork:
+            run = Run(problem, plans.get(text) or parse_plan(text), *_settings(scene))
+            if fork and number == scene.select:
                 run.borrow(*fork)
         runs.append(run)
     if scene.select > len(runs):
@@ -53,6 +49,10 @@ def build_race(
     if scene.x_axis == "passes" and not problem.rows:
         raise InputError(f"passes count trips over data, and {problem.name} has none; use steps or time")
     return Race(scene, problem, tuple(runs), _pair(scene, problem))
+
+
+def _settings(scene: Scene) -> tuple[tuple[float, ...] | None, float, int]:
+    return scene.start, scene.tol, scene.seed
 
 
 def builds_quickly(scene: Scene, before: Race | None) -> bool:

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import TypeVar
 
 from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Vector
 from gdtui.optim.methods.method import Method
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
@@ -195,6 +196,11 @@ class Session:
             30 * problem.hessian_cost,
             "finding the minimum",
         )
+
+    def minima_so_far(self) -> list[Vector]:
+        with suppress(Pending):
+            return self.minima().points
+        return []
 
     def best_loss(self) -> float | None:
         """None if no minimum is known, or not yet."""

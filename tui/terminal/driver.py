@@ -14,7 +14,6 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
 from gdtui.tui.drawing.ansi import CLEAR
-from gdtui.tui.drawing.look import reads_utf8
 from gdtui.tui.terminal.incoming import Incoming
 
 # Reports of every mouse move and of focus would flood a slow link. Old terminals print the rest as text.
@@ -71,11 +70,8 @@ class Driver(LinuxDriver):
 
     def run_input_thread(self) -> None:
         parser = XTermParser()
-        encoding = (
-            "utf-8"
-            if reads_utf8() or "8859" not in locale.nl_langinfo(locale.CODESET)
-            else locale.nl_langinfo(locale.CODESET)
-        )
+        codeset = locale.nl_langinfo(locale.CODESET)
+        encoding = codeset if codeset.startswith("ISO-8859") else "utf-8"
         incoming = Incoming(
             encoding,
             lambda text: self.send_message(events.Paste(text)),

@@ -1,6 +1,5 @@
 """The path of each run over the landscape of the loss."""
 
-from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
 
@@ -13,7 +12,7 @@ from gdtui.optim.problems.surfaces import SurfaceLoss
 from gdtui.optim.progress import Progress
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
-from gdtui.optim.wording import brief, point
+from gdtui.optim.wording import point
 from gdtui.tui.drawing import landscape
 from gdtui.tui.drawing.axes import linear, round_up, tight
 from gdtui.tui.drawing.chart import Chart, fixed
@@ -22,6 +21,7 @@ from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.trace import Extent
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
+from gdtui.tui.views.camera import Camera
 from gdtui.tui.views.overlays import draw_overlays
 from gdtui.tui.views.planes import Plane, Window
 from gdtui.tui.views.view import Pick, View
@@ -35,8 +35,7 @@ class PathView(View):
 
     def __init__(self) -> None:
         super().__init__()
-        self._camera: tuple[Hashable, Window] | None = None  # where the user has moved it, on which plane
-        self._seen: tuple[Plane, Window, Chart] | None = None
+        self.camera: Camera | None = None  # None while there is no chart
         self._shading: tuple[Matrix, Grid] | None = None
 
     def plane(self, session: Session) -> Plane:
@@ -46,7 +45,7 @@ class PathView(View):
         if problem.dimension <= 2:
             title = f"Path: {names[0]}" if len(pair) == 1 else f"Path: {names[1]} against {names[0]}"
             return Plane.through(problem.start, axes, title)
-        minima = _minima(session)
+        minima = session.minima_so_far()
         anchor, where = (minima[0], "minimum") if minima else (session.run.start, "start")
         notes = (f"other weights as at the {where}", f"through the {where}", f"at the {where}")
         return Plane.through(anchor, axes, f"Slice: {names[1]} against {names[0]}", notes)
@@ -58,7 +57,7 @@ class PathView(View):
             return Window.around(
                 plane.project(np.vstack([corners, start + (start - corners.mean(axis=0)) / 10])), 1, 0
             )
-        minima = _minima(session)
+        minima = session.minima_so_far()
         points = plane.project(np.array([start, *minima]))
         if isinstance(problem, LogisticLoss):
             reach = problem.scale(start).reach
@@ -75,13 +74,14 @@ class PathView(View):
         return Window.around(points, 1, 2 * max(1.0, float(np.abs(points).max())))
 
     def draw(self, pane: Grid, session: Session) -> None:
-        self._seen = None
+        earlier, self.camera = self.camera, None
         plane = self.plane(session)
-        moved = self._camera and self._camera[0] == (session.problem, plane.key)
-        window = self._camera[1] if self._camera and moved else self.window(plane, session)
-        flat = len(plane.axes) == 2
+        camera, flat = Camera(plane, self.window(plane, session), session), len(plane.axes) == 2
+        if earlier:
+            camera.carry_over(earlier)
+        window = camera.window
         chart = Chart(pane, plane.title, window.axes) if flat else self._curve(pane, plane, window, session)
-        self._seen = plane, window, chart
+        self.camera, camera.chart = camera, chart
         remarks = [self._shade(chart, plane, session)] if flat else []
 
         def between(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
@@ -101,7 +101,7 @@ class PathView(View):
         if flat and session.scene.show:
             with suppress(Pending):
                 remarks.append(draw_overlays(chart, plane, session))
-        for w in _minima(session):
+        for w in session.minima_so_far():
             spot = plane.axes @ w
             height = spot[1] if flat else session.problem.evaluate(w)[0]
             chart.marks(spot[0], height, pane.glyphs.minimum, Ink.MARK)
@@ -160,74 +160,5 @@ class PathView(View):
         chart.canvas.paste(self._shading[1])
         return remark or ("░ undefined" if np.isnan(values).any() else "")
 
-    def _aim(self, window: Window, session: Session) -> None:
-        if self._seen:
-            self._camera = (session.problem, self._seen[0].key), window
-            self._seen = self._seen[0], window, self._seen[2]
-
-    def zoom(self, factor: float, session: Session) -> None:
-        """About the selected run's iterate if that is in view, so that it stays in view."""
-        if self._seen:
-            plane, window, chart = self._seen
-            zoomed, here = (
-                window.zoomed(factor),
-                plane.axes @ session.run.history.w[session.place(session.run)],
-            )
-            axes = chart.view.x, chart.view.y
-            if zoomed != window and all(
-                axis.low <= value <= axis.high for axis, value in zip(axes, here, strict=False)
-            ):
-                x, y = (here[[0, -1]] * (1 - factor) + np.array(window[:2]) * factor).tolist()
-                zoomed = zoomed._replace(x=x, y=y)
-            self._aim(zoomed, session)
-
-    def pan(self, right: int, up: int, session: Session) -> None:
-        if self._seen:
-            window = self._seen[1]
-            stride = max(window.across, window.up) / 3
-            self._aim(window._replace(x=window.x + right * stride, y=window.y + up * stride), session)
-
-    def fit(self, session: Session) -> None:
-        """To the paths so far, or back to the problem's own window if they are fitted already."""
-        if self._seen:
-            plane, window, _ = self._seen
-            paths = [plane.project(run.history.w[: session.place(run) + 1]) for run in session.runs]
-            points = np.vstack([*paths, *(plane.project(w[None]) for w in _minima(session)[:1])])
-            fitted = Window.around(points, 1.2, 0)
-            size = max(fitted.across, fitted.up)
-            fitted = fitted._replace(across=max(fitted.across, size / 20), up=max(fitted.up, size / 20))
-            self._aim(
-                self.window(plane, session) if fitted == window or not size or not session.step else fitted,
-                session,
-            )
-
-    def nudged_start(self, right: int, up: int, session: Session) -> tuple[float, ...] | None:
-        if not self._seen:
-            return None
-        here = self._seen[0].axes @ session.run.start
-        return self._start_at(here + self._grain(2) * np.array([right, up])[: len(here)], 2, session)
-
     def click(self, column: int, row: int, session: Session) -> Pick | None:
-        value = self._seen[2].value_at(column, row) if self._seen else None
-        return None if value is None else Pick(start=self._start_at(np.array(value), 0.2, session))
-
-    def _grain(self, cells: float) -> float:
-        """A round distance of about so many cells."""
-        assert self._seen
-        view = self._seen[2].view
-        return round_up(cells / 2 * (view.x.high - view.x.low) / view.columns)
-
-    def _start_at(self, place: Vector, cells: float, session: Session) -> tuple[float, ...]:
-        assert self._seen
-        plane, window, _ = self._seen
-        self._aim(window, session)  # the view holds still while the start moves over it
-        grain, start = self._grain(cells), session.run.start
-        place = np.round(place[: len(plane.axes)] / grain) * grain
-        return tuple(float(brief(value, 12)) for value in start + (place - plane.axes @ start) @ plane.axes)
-
-
-def _minima(session: Session) -> list[Vector]:
-    try:
-        return session.minima().points
-    except Pending:
-        return []
+        return Pick(start=self.camera.clicked_start(column, row)) if self.camera else None

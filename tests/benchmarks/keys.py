@@ -101,6 +101,16 @@ def rows(peers):
         ]
         yield better("Resizing", median(resizes), "stock key", stock, "ms", 1)
 
+    with app("challenger -o sgd:lr=1", step=100_000) as term:
+        yield better(
+            "Changing the zoom at noisy step 100,000",
+            presses(term, "zzzZZZZ")[0],
+            "stock key",
+            stock,
+            "ms",
+            1,
+        )
+
     floor = starting([sys.executable, str(HERE / "floor_app.py")])
     yield within("Start to first screen", starting([GDTUI]), "floor", floor, "ms", 1.3)
 

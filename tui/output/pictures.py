@@ -23,9 +23,7 @@ def svg(grid: Grid) -> str:
             if effect == "7":
                 papers.append(_cell(x, y, fill))
                 fill = _PAPER
-            words.append(
-                f'<text x="{x * _ACROSS:.1f}" y="{y * _DOWN + 14}" fill="{fill}"{weight}>{escape(word)}</text>'
-            )
+            words.append(f'<text {_corner(x, y, 14)} fill="{fill}"{weight}>{escape(word)}</text>')
     size = f"0 0 {grid.width * _ACROSS:.0f} {grid.height * _DOWN}"
     return "\n".join(
         [
@@ -54,8 +52,12 @@ def _words(line: str, inks: list[int]) -> list[tuple[int, str]]:
     return words
 
 
+def _corner(x: int, y: int, lower: int = 0) -> str:
+    return f'x="{x * _ACROSS:.1f}" y="{y * _DOWN + lower}"'
+
+
 def _cell(x: int, y: int, fill: str) -> str:
-    return f'<rect x="{x * _ACROSS:.1f}" y="{y * _DOWN}" width="{_ACROSS + 0.2:.1f}" height="{_DOWN}" fill="{fill}"/>'
+    return f'<rect {_corner(x, y)} width="{_ACROSS + 0.2:.1f}" height="{_DOWN}" fill="{fill}"/>'
 
 
 def _colour(parameters: str) -> str:

@@ -1,9 +1,8 @@
 """Expressions laid out as a flat list of operations, for quick evaluation."""
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
-
-import numpy as np
 
 from gdtui.optim.formula.expression import OPERATIONS, Expr, in_order
 
@@ -16,7 +15,7 @@ class Tape:
         numbers = list(dict.fromkeys(part.value for part in parts if part.value is not None))
         slots: dict[object, int] = {key: slot for slot, key in enumerate([*variables, *numbers])}
         slot_of: dict[Expr, int] = {}
-        self._numbers = [np.float64(value) for value in numbers]
+        self._numbers = numbers
         self._steps: list[tuple[Callable[..., Any], int, int]] = []
         for part in parts:
             key: object = part.name if part.value is None else part.value
@@ -30,6 +29,8 @@ class Tape:
                     slots[key] = len(slots)
                     self._steps.append((OPERATIONS[name].compute, a, b))
             slot_of[part] = slots[key]
+        # Only these three never raise on Python's floats, which are twice as fast as numpy's.
+        self.takes_floats = all(step[0] in (operator.add, operator.sub, operator.mul) for step in self._steps)
         self._results = [slot_of[root] for root in roots]
 
     def __len__(self) -> int:

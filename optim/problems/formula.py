@@ -31,7 +31,7 @@ class FormulaLoss(Objective):
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
         if len(w) != len(self.weights):
             raise InputError(f"w needs {counted(self.dimension, 'number')}, not {len(w)}")
-        loss, *g = self._first(w)
+        loss, *g = self._first(w.tolist() if self._first.takes_floats else w)
         return float(loss), np.array(g)
 
     def losses(self, points: Matrix) -> Vector:

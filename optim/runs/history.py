@@ -1,6 +1,7 @@
 """A run's past, in append-only columns. Row 0 is the start; row k is the result of step k."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ class History:
             eta,
             step_norm,
         )
-        totals = np.cumsum(work, axis=0)
+        totals = np.fromiter(chain.from_iterable(work), np.int64).reshape(len(work), -1).cumsum(axis=0)
         for column, values in (
             (self.seconds, seconds),
             (self.counts, totals[:, :3]),

@@ -165,8 +165,9 @@ class Run:
                     event = not (size >= tol and abs(loss) <= HUGE and until <= slope < math.inf)
                     if tol:
                         near = CYCLE_TOLERANCE * size + 1e-15 * abs(place)
+                        low, high = place - near, place + near
                         for earlier in places:
-                            if -near < place - earlier < near:
+                            if low <= earlier <= high:
                                 event = True
                         places.append(place)
                 now, rows = perf_counter(), rows - work[3]

@@ -108,6 +108,7 @@ def _blown(run: Run, k: int) -> Verdict:
         return Verdict("diverged", f"The loss reached {brief(loss)} at step {k}; {_calm(run, k)}.")
     try:
         with np.errstate(all="ignore", over="raise"):
+            run.problem.losses(w[None])
             norm(run.problem.evaluate(w.copy())[1])
     except FloatingPointError:
         return Verdict("diverged", f"The loss overflowed at step {k}; {_calm(run, k)}.")

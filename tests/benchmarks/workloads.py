@@ -116,19 +116,17 @@ def fit_gdtui(rows, columns):
     return seconds, result.loss[-1]
 
 
-def fit_sklearn(rows, columns, loss):
-    """Solvers from the fastest, each at the loosest tolerance that reaches the same loss to nine digits."""
+def fit_sklearn(rows, columns, loss, solver):
+    """At the loosest tolerance that reaches the same loss to nine digits."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.metrics import log_loss
 
-    (X, y), times = table(rows, columns), []
-    for solver in ("lbfgs", "newton-cholesky", "newton-cg"):
-        for tol in 10.0 ** -np.arange(4, 11):
-            model = LogisticRegression(C=np.inf, solver=solver, tol=tol)
-            if log_loss(y, model.fit(X, y).predict_proba(X)) < float(loss) * (1 + 1e-9):
-                times.append((best(lambda model=model: model.fit(X, y))[0], solver))
-                break
-    return sorted(times)
+    X, y = table(rows, columns)
+    models = (LogisticRegression(C=np.inf, solver=solver, tol=tol) for tol in 10.0 ** -np.arange(4, 11))
+    model = next(
+        each for each in models if log_loss(y, each.fit(X, y).predict_proba(X)) < float(loss) * (1 + 1e-9)
+    )
+    return best(lambda: model.fit(X, y), 3)[0], solver
 
 
 def write_csv(path, rows, columns):

@@ -161,6 +161,7 @@ def test_a_search_stays_in_the_domain_and_gives_zero_uphill(search):
         ("plateau", "gd", {"start": [40, 40]}, "flat"),
         ("(x - 1e12)^2", "gd:lr=0.9", {"steps": 5000}, "converged"),
         ("exp(x^2)", "gd:lr=1", {"start": 2}, "diverged"),
+        ("(x y)^2 - x^2", "gd:lr=1e99", {"start": [1, 2]}, "diverged"),
         ("sqrt(x)", "gd:lr=4", {}, "undefined"),
         ("saddle", "gd", {}, "diverged"),
         ("valley", "gd:lr=20,schedule=1/t", {"steps": 25}, "max-steps"),

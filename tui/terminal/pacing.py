@@ -2,16 +2,16 @@
 
 SSH hides how far behind the terminal is. So every so often a frame ends with a question, the cursor's
 position, and the answer proves that all before it has been shown. A terminal that never answers is
-assumed to take 24 kB a second.
+assumed to take 24 kB a second over SSH, and ten times that otherwise.
 """
 
+import os
 from collections import deque
 from time import monotonic
 
 QUESTION = "\x1b[6n"
 _WINDOW = 4000  # bytes that may be on their way
 _ASK_EVERY = 1000
-_ASSUMED_RATE = 24_000
 _GIVE_UP = 3.0  # seconds after which an answer counts as lost
 
 
@@ -20,6 +20,7 @@ class Pacer:
         self._questions: deque[tuple[float, int]] = deque(maxlen=64)  # when asked, and the bytes sent by then
         self._sent = self._shown = self._asked = 0
         self._answers = False
+        self._rate = 24_000 if "SSH_CONNECTION" in os.environ else 240_000
         self._drained = 0.0  # when the assumed link will be idle
         self._last_frame, self._held_back = 0.0, False
         self._began = monotonic()
@@ -30,7 +31,7 @@ class Pacer:
         self._sent += size
         # One new screen after a pause is no stream, and must not hold up the key after it.
         alone = not self._held_back and now - self._last_frame > 0.1
-        self._drained = max(self._drained, now) + (min(size, _WINDOW // 2) if alone else size) / _ASSUMED_RATE
+        self._drained = max(self._drained, now) + (min(size, _WINDOW // 2) if alone else size) / self._rate
         self._last_frame, self._held_back = now, False
         if self._sent - self._asked < _ASK_EVERY:
             return ""
@@ -47,7 +48,7 @@ class Pacer:
         """Seconds until a frame may go. An answer may cut that short."""
         now = monotonic()
         if not self._answers:
-            wait = max(0.0, self._drained - now - _WINDOW / _ASSUMED_RATE)
+            wait = max(0.0, self._drained - now - _WINDOW / self._rate)
             self._held_back |= wait > 0
             return wait
         if self._sent - self._shown < _WINDOW or not self._questions:

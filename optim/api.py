@@ -129,7 +129,7 @@ def logistic(
             f"X needs a row for each label in y, but their shapes are {table.shape} and {labels.shape}"
         )
     check_size(*table.shape)
-    (squares,) = sum_blocks(lambda rows: [np.vdot(table[rows], table[rows])], table)
+    (squares,) = sum_blocks(lambda rows: [np.einsum("ij,ij->", table[rows], table[rows])], table)
     if not squares <= MAX_VALUE**2 * table.size:
         row, column = np.argwhere(~(np.abs(table) <= MAX_VALUE))[0]
         raise InputError(f"X[{row}, {column}] is {table[row, column]}; every value must be a finite number")

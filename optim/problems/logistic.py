@@ -77,10 +77,11 @@ class LogisticLoss(Objective):
         self._latest = _Evaluation(b"", 0.0, self.start, None)
 
     def _fill(self, rows: slice) -> tuple[()]:
-        y, features = self.data.y[rows, None], self.data.X[rows] - self.shift
-        features /= self.spread
-        self.Z[rows, : int(self.intercept)] = y
-        np.multiply(features, y, out=self.Z[rows, int(self.intercept) :])
+        Z, first = self.Z[rows], int(self.intercept)
+        Z[:, :first] = 1
+        np.subtract(self.data.X[rows], self.shift, out=Z[:, first:])
+        Z /= np.append([1.0] * first, self.spread)
+        Z *= self.data.y[rows, None]
         return ()
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
@@ -116,7 +117,7 @@ class LogisticLoss(Objective):
             sums = row_losses(margins).sum(axis=-1), -times(misses(margins)[..., None, :], Z)[..., 0, :]
             if not curved:
                 return sums
-            weighted = Z * (0.5 / np.cosh(margins / 2))[:, None]  # √(p (1 - p))
+            weighted = Z * (0.5 / np.cosh(margins / 2))[:, None]  # by √(p (1 - p))
             return *sums, np.dot(weighted.T, weighted)
 
         totals = [self._row_weight * total for total in sum_blocks(block, self.Z)]

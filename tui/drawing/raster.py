@@ -34,7 +34,7 @@ class Viewport(NamedTuple):
 
     def dots(self, x: Vector, y: Vector) -> Matrix:
         """Places in dots from the top left. Far ones are brought nearer along their bearing."""
-        shares = np.empty((len(x), 2))
+        shares = np.empty((len(x), 2), order="F")  # numpy is slow along an axis of two
         shares[:, 0], shares[:, 1] = self.x.shares(x), 1 - self.y.shares(y)
         if not np.abs(shares).max(initial=0) < _FAR:
             shares = np.clip(shares, -1e305, 1e305)
@@ -48,36 +48,49 @@ class Viewport(NamedTuple):
 
     def cells(self, dots: Matrix) -> tuple[Dots, Dots]:
         """The rows and columns of those dots that are inside."""
-        whole = dots[self.inside(dots)].astype(np.int64)
-        return whole[:, 1] >> 2, whole[:, 0] >> 1
+        inside = self.inside(dots)
+        return dots[:, 1][inside].astype(np.int64) >> 2, dots[:, 0][inside].astype(np.int64) >> 1
 
 
 def line_patterns(view: Viewport, dots: Matrix) -> Bytes:
     """The braille patterns of a line through `dots`. It breaks at NaN, and is clipped at the edges."""
     canvas, inside = view.blank(), view.inside(dots)
-    whole = np.where(inside[:, None], dots, 0).astype(np.int64)
-    all_inside = bool(inside.all())
-    series = all_inside and len(dots) > 8 and bool((np.diff(whole[:, 0]) >= 0).all())
+    series = len(dots) > 8 and bool(inside.all() and (np.diff(dots[:, 0]) >= 0).all())
     if series:
-        whole = _extremes(whole)
-    segments = np.concatenate([whole[:-1], whole[1:]], axis=1)
-    if not all_inside:
-        # A diverging run crosses the view from far on one side to far on the other, and would paint it over.
-        near = np.abs(dots / view.corner - 0.5).max(axis=1) < 2
-        within = inside[:-1] & inside[1:]
-        crossing = ~within & (near[:-1] | near[1:])
-        segments = np.concatenate([segments[within], _clipped(view, dots[:-1][crossing], dots[1:][crossing])])
-        whole = whole[inside]
-    np.bitwise_or.at(canvas, (whole[:, 1] >> 2, whole[:, 0] >> 1), _BITS[whole[:, 1] & 3, whole[:, 0] & 1])
-    if all_inside:  # between neighbouring dots there is nothing more to draw
-        moves = np.abs(segments[:, :2] - segments[:, 2:])
-        segments = segments[(moves[:, 0] > 1) | (moves[:, 1] > 1)]
-    if len(segments) > MAX_SEGMENTS and not series:
+        dots = _extremes(dots.astype(np.int64)).astype(float)
+        inside = np.ones(len(dots), bool)
+    x, y = (np.where(inside, each, -2).astype(np.int64) for each in dots.T)
+    np.bitwise_or.at(canvas, (y[inside] >> 2, x[inside] >> 1), _BITS[y[inside] & 3, x[inside] & 1])
+
+    within = inside[:-1] & inside[1:]
+    # Between neighbouring dots there is nothing more to draw.
+    wanted = within & ((np.abs(x[1:] - x[:-1]) > 1) | (np.abs(y[1:] - y[:-1]) > 1))
+    if not within.all():
+        wanted |= ~within & _may_cross(view, dots)
+    firsts = np.flatnonzero(wanted)
+    if len(firsts) > MAX_SEGMENTS and not series:
         # In a dense cloud the points are the picture, and a few lines do.
-        segments = segments[:: 1 + len(segments) // (MAX_SEGMENTS if len(dots) < 1000 else MAX_SEGMENTS // 4)]
+        firsts = firsts[:: 1 + len(firsts) // (MAX_SEGMENTS if len(dots) < 1000 else MAX_SEGMENTS // 4)]
+    whole, cut = firsts[within[firsts]], firsts[~within[firsts]]
+    segments = np.array([x[whole], y[whole], x[whole + 1], y[whole + 1]]).T
+    if len(cut):
+        segments = np.concatenate([segments, _clipped(view, dots[cut], dots[cut + 1])])
     if len(segments):
         draw_segments(canvas, segments)
     return canvas
+
+
+def _may_cross(view: Viewport, dots: Matrix) -> NDArray[np.bool_]:
+    """For each segment: its ends are not both beyond one edge, and one of them is near the canvas.
+
+    A diverging run crosses from far on one side to far on the other, and would paint everything over.
+    """
+    x, y = dots[:, 0] / view.corner[0] - 0.5, dots[:, 1] / view.corner[1] - 0.5
+    near = (np.abs(x) < 2) & (np.abs(y) < 2)
+    possible: NDArray[np.bool_] = near[:-1] | near[1:]
+    for beyond in (x < -0.5, x > 0.5, y < -0.5, y > 0.5):
+        possible &= ~(beyond[:-1] & beyond[1:])
+    return possible
 
 
 def packed(lit: NDArray[np.bool_]) -> Bytes:

@@ -92,7 +92,7 @@ class Trace:
         dots, marked = view.dots(*self.points(first, last)), view.blank()
         gaps = np.abs(dots[1:] - dots[:-1])
         clear = gaps[:, 0] >= 3 if self._series else (gaps[:, 0] >= 2) | (gaps[:, 1] >= 4)
-        marked[view.cells(dots[1:][clear])] = 1
+        marked[view.cells(np.where(clear[:, None], dots[1:], np.nan))] = 1
         return Layer(line_patterns(view, dots), marked)
 
 

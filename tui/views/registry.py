@@ -15,7 +15,7 @@ def all_views() -> dict[str, type[View]]:
     found = {}
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         for value in vars(importlib.import_module(f"{__package__}.{module.name}")).values():
-            if isinstance(value, type) and issubclass(value, View) and "name" in vars(value):
+            if View in getattr(value, "__mro__", ()) and "name" in vars(value):
                 found[value.name] = value
     return dict(sorted(found.items(), key=lambda entry: entry[1].order))
 

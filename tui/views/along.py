@@ -48,7 +48,7 @@ class AlongView(View):
         chart.subtitle("loss at w + α s, against α", "against α")
         across = np.linspace(x.low, x.high, chart.view.columns * 2 + 1)[1::2]
         dot = pane.glyphs.dot
-        chart.marks(across, np.interp(across, alpha, curves.first_order), dot, Ink.KEY)
+        chart.marks(across, np.interp(across, alpha, curves.first_order), dot, Ink.TEXT)
         chart.line(alpha, curves.loss, Ink.RUN + index)
         chart.marks(across[::3], np.interp(across[::3], alpha, curves.second_order), "+", Ink.GOOD)
         chart.marks(tried, [min(trial.loss, y.limit(top=True)) for trial in move.trials], "?", Ink.BAD)
@@ -58,7 +58,7 @@ class AlongView(View):
             chart.label(1, landing, " lands here", Ink.BOLD)
 
         beyond = sum(alpha > x.high for alpha in tried)
-        keys = [("── loss", Ink.RUN + index), (f"{dot} 1st order", Ink.KEY), ("+ 2nd", Ink.GOOD)]
+        keys = [("── loss", Ink.RUN + index), (f"{dot} 1st order", Ink.TEXT), ("+ 2nd", Ink.GOOD)]
         keys += [("? tried" + f", {beyond} further" * bool(beyond), Ink.BAD)] * bool(tried)
         column = 6 if pane.width > 56 else 0
         for text, ink in keys:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from gdtui.optim.wording import listed, quoted
 
+OUT_OF_MEMORY = "there is not enough memory for that; use fewer rows, columns or steps"
+
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the way out."""

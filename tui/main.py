@@ -30,7 +30,7 @@ def main() -> int:
 def _dispatch(words: list[str]) -> int:
     import numpy as np
 
-    from gdtui.optim.errors import InputError
+    from gdtui.optim.errors import OUT_OF_MEMORY, InputError
     from gdtui.tui.drawing.look import detect_look
     from gdtui.tui.output.console import Console
     from gdtui.tui.state.command_line import COMMANDS, read_request
@@ -52,5 +52,5 @@ def _dispatch(words: list[str]) -> int:
     except InputError as error:
         console.warn(str(error))
     except MemoryError:
-        console.warn("there is not enough memory for that; use fewer rows, columns or steps")
+        console.warn(OUT_OF_MEMORY)
     return 2

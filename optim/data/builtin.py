@@ -8,6 +8,8 @@ import numpy as np
 from gdtui.optim.data.dataset import DataOptions, Dataset, check_size
 from gdtui.optim.errors import InputError
 
+BLOB_ROWS, BLOB_DIMS = 400, 2
+
 
 class DataSet(NamedTuple):
     about: str
@@ -34,7 +36,7 @@ def load_builtin(name: str, options: DataOptions, seed: int) -> Dataset:
     if name == "blobs":
         if options != DataOptions(rows=options.rows, dims=options.dims):
             raise InputError("blobs has no columns to choose; it takes --rows and --dims")
-        return blobs(options.rows or 400, options.dims or 2, seed)
+        return blobs(options.rows or BLOB_ROWS, options.dims or BLOB_DIMS, seed)
     from gdtui.optim.data.recode import read_dataset
 
     without = "" if options.label or options.positive.casefold() == "setosa" else DATA_SETS[name].without

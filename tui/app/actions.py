@@ -1,4 +1,4 @@
-"""Every key, in one table. The footer and the help are made from it."""
+"""The keys, in one table that also makes the help, and the few that the footer names."""
 
 from collections.abc import Callable
 from itertools import zip_longest
@@ -181,16 +181,9 @@ def footer(desk: Desk) -> list[tuple[str, str]]:
         entries = [("arrows or h j k l", "move the start"), ("enter", "done")]
     else:
         entries = [("n", "step"), ("p", "back"), ("space", "pause" if desk.playing else "play")]
-        changes = [
-            ("f", "problem"),
-            ("o", "optimizer"),
-            ("L", "lessons"),
-            ("+ -", "η"),
-            ("e", "edit"),
-            ("v", "view"),
-        ]
         if "sweep" in desk.scene.view:
             entries += [("enter", "pick a value"), ("c", "set the sweep")]
-        entries += [changes[3], changes[4], changes[1], changes[5]] if desk.study else changes
-        entries += [("G", "end"), ("r", "restart")]
+        choose, tune = [("f", "problem"), ("o", "optimizer"), ("L", "lessons")], [("+ -", "η"), ("e", "edit")]
+        entries += [*tune, ("o", "optimizer")] if desk.study else [*choose, *tune]
+        entries += [("v", "view"), ("G", "end"), ("r", "restart")]
     return [*entries, ("?", "help"), ("q", "quit")]

@@ -5,7 +5,7 @@ from functools import partial
 from gdtui.tui.app import edits, menus
 from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, camera, footer
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Action
+from gdtui.tui.app.dialogs import Action, close
 from gdtui.tui.app.screen import draw_screen
 from gdtui.tui.app.textline import MAX_TEXT
 from gdtui.tui.drawing.grid import Grid
@@ -16,20 +16,16 @@ def press(desk: Desk, key: str) -> None:
     if key == "ctrl+c":
         desk.quitting = True
     elif desk.dialog:
-        _answer(desk, _close if key == "escape" else desk.dialog.press(key))
+        _answer(desk, close if key == "escape" else desk.dialog.press(key))
     else:
         _work(desk, partial(_act, desk, key))
 
 
 def click(desk: Desk, column: int, row: int) -> None:
     if desk.dialog:
-        _answer(desk, desk.dialog.click(row) if desk.dialog.box.holds(column, row) else _close)
+        _answer(desk, desk.dialog.click(row) if desk.dialog.box.holds(column, row) else close)
     else:
         _work(desk, partial(_pick, desk, column, row))
-
-
-def _close() -> None:
-    """Any action closes its dialog, so this one has nothing left to do."""
 
 
 def _answer(desk: Desk, action: Action | None) -> None:

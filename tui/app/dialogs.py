@@ -12,6 +12,15 @@ _MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "ctrl+p": -1, "ctr
 Action = Callable[[], None]
 
 
+def close() -> None:
+    """Any action closes its dialog, so this one has nothing left to do."""
+
+
+def first_shown(count: int, chosen: int, room: int) -> int:
+    """Where to begin a list so that `chosen` lies near the middle of its room."""
+    return min(max(0, chosen - room // 2), max(0, count - room))
+
+
 class Dialog(ABC):
     title: str
     hint: str
@@ -52,7 +61,7 @@ class Dialog(ABC):
     def visible(self, grid: Grid, count: int, chosen: int) -> range:
         """The stretch of a list that keeps `chosen` in view. A last row says if there is more."""
         room = max(1, grid.height - (count > grid.height))
-        first = min(max(0, chosen - room // 2), max(0, count - room))
+        first = first_shown(count, chosen, room)
         self._rows = Box(grid.box.x, grid.box.y - first, grid.width, first + room)
         if count > grid.height:
             grid.write_right(grid.width, room, f"{first + 1} to {first + room} of {count}", Ink.DIM)
@@ -210,7 +219,7 @@ class Pager(Dialog):
 
     def press(self, key: str) -> Action | None:
         if key in ("enter", "q", "?"):
-            return (self._then if key == "enter" else None) or (lambda: None)
+            return (self._then if key == "enter" else None) or close
         self._top += (_MOVES | {"j": 1, "k": -1, " ": self._room, "home": -(10**9), "end": 10**9}).get(key, 0)
         return None
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.data.dataset import DataOptions, feature_list
 from gdtui.optim.data.header import UnclearHeader
 from gdtui.optim.data.reader import column_names
@@ -84,7 +85,7 @@ def settings_form(desk: Desk) -> None:
             *["rows", "dims"] * (scene.problem == "blobs"),
         ]
     start = listed([brief(value) for value in problem.start], 6).replace(", ", ",")
-    fields += _option_fields(scene, shared, start=start, rows="400", dims="2")
+    fields += _option_fields(scene, shared, start=start, rows=str(BLOB_ROWS), dims=str(BLOB_DIMS))
 
     def submit(texts: list[str]) -> None:
         changed = stage.changed({p.name: text for p, text in zip(parameters, texts, strict=False)})

@@ -67,7 +67,7 @@ def info(desk: Desk) -> None:
         ]
         lines += (
             [f"Source: {DATA_SETS[problem.name].credit}"]
-            if problem.name in DATA_SETS and problem.name != "blobs"
+            if problem.name in DATA_SETS and DATA_SETS[problem.name].credit
             else []
         )
         w = run.history.w[session.place(run)]

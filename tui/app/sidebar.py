@@ -7,6 +7,7 @@ from gdtui.optim.problems.catalog import BUILT_IN
 from gdtui.optim.wording import brief, point
 from gdtui.tui.app import edits, forms
 from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.dialogs import first_shown
 from gdtui.tui.app.menus import OPTIMIZERS
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
@@ -68,7 +69,7 @@ def _draw_list(
 ) -> None:
     inside = _framed(pane, title, key)
     at = names.index(current) if current in names else 0
-    first = min(max(0, at - inside.height // 2), max(0, len(names) - inside.height))
+    first = first_shown(len(names), at, inside.height)
     for row, name in enumerate(names[first : first + inside.height]):
         inside.write(
             0, row, f"> {name}" if name == current else f"  {name}", Ink.BOLD if name == current else Ink.DIM

@@ -1,4 +1,4 @@
-"""Taking a lesson: its menu, its pages, and the pane that shows them."""
+"""Taking a lesson: its menu, its pages and their hints."""
 
 from functools import partial
 from pathlib import Path

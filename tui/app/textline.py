@@ -6,16 +6,11 @@ from gdtui.tui.drawing.palettes import Ink
 MAX_TEXT = 4000
 
 
-def is_typed(key: str) -> bool:
-    """A printable key is named by its character, and any other by a word such as "left" or "ctrl+u"."""
-    return len(key) == 1
-
-
 class TextLine:
     """Its first text is selected, so typing replaces it and an arrow key keeps it."""
 
-    def __init__(self, text: str = "", selected: bool = True) -> None:
-        self.text, self.cursor, self.selected = text, len(text), selected and bool(text)
+    def __init__(self, text: str = "") -> None:
+        self.text, self.cursor, self.selected = text, len(text), bool(text)
 
     def insert(self, text: str) -> None:
         before, after = ("", "") if self.selected else (self.text[: self.cursor], self.text[self.cursor :])
@@ -33,7 +28,7 @@ class TextLine:
             "ctrl+e": len(text),
         }
         cuts = {"backspace": (max(0, at - 1), at), "delete": (at, at + 1), "ctrl+u": (0, len(text))}
-        if is_typed(key):
+        if len(key) == 1:  # a printable key is named by its character, and any other by a word
             self.insert(key)
         elif key in moves:
             self.cursor, self.selected = min(max(moves[key], 0), len(text)), False

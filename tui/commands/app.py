@@ -17,10 +17,10 @@ from gdtui.tui.views.registry import check_views
 
 
 def main(request: Request, console: Console) -> int:
-    return open_app(request.scene, request("ascii"), console)
+    return open_app(request.scene, console)
 
 
-def open_app(scene: Scene, force_ascii: bool, console: Console, study: Study | None = None) -> int:
+def open_app(scene: Scene, console: Console, study: Study | None = None) -> int:
     check_views(scene.view)
     race = open_race(scene, console)
     if not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM", "dumb") in ("dumb", "unknown", ""):
@@ -33,7 +33,7 @@ def open_app(scene: Scene, force_ascii: bool, console: Console, study: Study | N
     from gdtui.tui.terminal.shell import Shell
 
     sys.setswitchinterval(0.0005)  # a key must not wait long for a job's thread
-    shell = Shell(lambda wake: Desk(race, detect_look(force_ascii), Jobs(wake), study))
+    shell = Shell(lambda wake: Desk(race, detect_look()._replace(glyphs=console.glyphs), Jobs(wake), study))
     gc.freeze()  # what was imported is never garbage, and looking through it would stall a key
     shell.run()
     shell.desk.session.jobs.wind_down()

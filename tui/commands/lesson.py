@@ -18,4 +18,4 @@ def main(request: Request, console: Console) -> int:
         return 0
     lesson = read_lesson(find_lesson(request.subject))
     check_lesson(lesson)
-    return open_app(lesson.pages[0].scene, request("ascii"), console, Study(lesson))
+    return open_app(lesson.pages[0].scene, console, Study(lesson))

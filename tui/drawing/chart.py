@@ -47,12 +47,12 @@ class Chart:
         self.canvas = pane.part(gutter + 1, 1, columns, rows)
         self.view = Viewport(x, y, columns, rows)
 
-    def subtitle(self, *choices: str, ink: int = Ink.DIM) -> None:
+    def subtitle(self, *choices: str) -> None:
         """Puts the first of these that fits at the right of the top edge."""
         top = self._top
         fitting = [text for text in choices if text and top.measure(text) + 2 <= top.width - self._title_end]
         if fitting:
-            top.write_right(top.width, 0, f" {fitting[0]} ", ink)
+            top.write_right(top.width, 0, f" {fitting[0]} ", Ink.DIM)
 
     def lay(self, patterns: Bytes, ink: int) -> None:
         lit = patterns != 0

@@ -46,7 +46,6 @@ class Page:
 class Lesson:
     path: Path
     title: str = ""
-    summary: str = ""
     pages: list[Page] = field(default_factory=list)
 
 
@@ -139,7 +138,7 @@ def _add(lesson: Lesson, label: str, line: int, kind: str, content: str) -> str:
         lesson.pages.append(Page(_plain(content), line))
         return ""
     elif not lesson.pages:
-        lesson.summary = lesson.summary or _plain(content)
+        pass  # the introduction is for those who read the file
     elif kind == "code":
         _add_scene(lesson, "solution" if label == "solution" else "scene", line, content)
     elif kind == "listing":

@@ -37,11 +37,12 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, command: str, **settings: Any) -> None:
         super().__init__(add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS, **settings)
         for option in options_of(command):
-            flags = dict.fromkeys([option.flag, f"--{option.name}"])
             if option.metavar:
-                self.add_argument(*flags, action="append", metavar=option.metavar, help=_help(option))
+                self.add_argument(
+                    *option.spellings, action="append", metavar=option.metavar, help=_help(option)
+                )
             else:
-                self.add_argument(*flags, action="append_const", const="yes", help=option.help)
+                self.add_argument(*option.spellings, action="append_const", const="yes", help=option.help)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see --help")
@@ -54,9 +55,7 @@ def _help(option: Option) -> str:
 
 
 def read_request(command: str, words: Sequence[str]) -> Request:
-    valued = {
-        flag for option in options_of(command) if option.metavar for flag in (option.flag, f"--{option.name}")
-    }
+    valued = {flag for option in options_of(command) if option.metavar for flag in option.spellings}
     joined: list[str] = []
     for word in words:
         # Joined, a value such as -1.2,1 is not taken for an option.
@@ -105,13 +104,12 @@ def command_line(scene: Scene, seven_bit: bool = False) -> str:
         if value == option.usual and field != "optimizer":
             continue
         for text in map(written, value if option.repeats else [value]):
-            words += (
-                [option.flag]
-                if not option.metavar
-                else [f"{option.flag}={text}"]
-                if text[:1] == "-"
-                else [option.flag, text]
-            )
+            if not option.metavar:
+                words.append(option.flag)
+            elif text.startswith("-"):
+                words.append(f"{option.flag}={text}")
+            else:
+                words += [option.flag, text]
     return " ".join(_quote(word, seven_bit) for word in words)
 
 

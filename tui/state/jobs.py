@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from gdtui.optim.errors import InputError
+from gdtui.optim.errors import OUT_OF_MEMORY, InputError
 from gdtui.optim.progress import Progress, unwatched
 
 T = TypeVar("T")
@@ -24,8 +24,7 @@ class Pending(Exception):
 
 
 class Cancelled(Exception):
-    def __init__(self) -> None:
-        super().__init__("Cancelled. Press r to start again.")
+    """Unwinds a job from its next report."""
 
 
 class Job:
@@ -72,7 +71,7 @@ class Jobs:
                 if not label:  # a short wait is calmer than a pane that blinks
                     job.thread.join(max(0.0, self._patient_until - monotonic()))
         if job.cancelled and not job.outdated:
-            raise Pending(str(Cancelled()))
+            raise Pending("Cancelled. Press r to start again.")
         if not job.done or job.outdated:
             raise Pending("Working…")
         if job.error:
@@ -128,7 +127,7 @@ class Jobs:
             with np.errstate(all="ignore"):
                 job.value = work(progress)
         except MemoryError:
-            job.error = InputError("there is not enough memory for that; use fewer rows, columns or steps")
+            job.error = InputError(OUT_OF_MEMORY)
         except Exception as error:  # raised again in whoever asks
             job.error = error
         job.done = True

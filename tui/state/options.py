@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.data.dataset import MAX_CELLS, MAX_COLUMNS
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.formula.parser import constant, split_commas
@@ -81,6 +82,10 @@ class Option(NamedTuple):
         return "-o" if self.name == "optimizer" else f"--{self.name}"
 
     @property
+    def spellings(self) -> list[str]:
+        return list(dict.fromkeys([self.flag, f"--{self.name}"]))
+
+    @property
     def usual(self) -> Any:
         return Scene._field_defaults.get(self.field, self.default)
 
@@ -113,8 +118,8 @@ _DECLARED = [
     Option("features", "A,B", TEXT, "the columns to predict from (the rest)", _ALL),
     Option("decimal", "MARK", choice("point", "comma"), "the decimal mark, where 1,234 is unclear", _ALL),
     Option("header", "YES|NO", choice("yes", "no"), "whether the file has one, where that is unclear", _ALL),
-    Option("rows", "N", whole(2, MAX_CELLS), "the rows of blobs (400)", _ALL),
-    Option("dims", "N", whole(1, MAX_COLUMNS), "the features of blobs (2)", _ALL),
+    Option("rows", "N", whole(2, MAX_CELLS), f"the rows of blobs ({BLOB_ROWS})", _ALL),
+    Option("dims", "N", whole(1, MAX_COLUMNS), f"the features of blobs ({BLOB_DIMS})", _ALL),
     Option("l2", "LAMBDA", NOT_NEGATIVE, "add (λ/2)‖w‖², without the intercept", _ALL),
     Option("sum", "", SWITCH, "sum the rows' losses instead of averaging", _ALL),
     Option("no-intercept", "", SWITCH, "leave out the intercept", _ALL),

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.methods.stages import names_script, parse_plan
 from gdtui.optim.problems.catalog import is_file, load_problem
@@ -18,6 +19,10 @@ class Race(NamedTuple):
     problem: Objective
     runs: tuple[Run, ...]
     pair: tuple[int, ...]  # the two weights that are drawn, or the only one
+
+    def shown_weights(self, room: int) -> list[int]:
+        """The weights to show where only so many fit: the pair, and then the first of the rest."""
+        return sorted(list(dict.fromkeys([*self.pair, *range(min(self.problem.dimension, room))]))[:room])
 
 
 class Fork(NamedTuple):
@@ -66,7 +71,7 @@ def builds_quickly(scene: Scene, before: Race | None) -> bool:
     if is_file(scene.problem):
         path = os.path.expanduser(scene.problem)
         return not os.path.exists(path) or (os.path.isfile(path) and os.path.getsize(path) < 200_000)
-    return (scene.rows or 400) * (scene.dims or 2) < 200_000 and len(scene.problem) < 300
+    return (scene.rows or BLOB_ROWS) * (scene.dims or BLOB_DIMS) < 200_000 and len(scene.problem) < 300
 
 
 def _same_table(a: Scene, b: Scene) -> bool:

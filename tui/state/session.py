@@ -108,8 +108,8 @@ class Session:
             except Pending:
                 break
             except InputError as error:  # out of memory: stay here, with the runs as they are
-                self.trouble, self.wanted = str(error), self.step
-                self._trip += 1
+                self.trouble = str(error)
+                self.halt()
                 break
             self._trip += 1
         # A run is computed one step past the cursor, since the screen explains the next move.

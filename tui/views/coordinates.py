@@ -39,9 +39,7 @@ class CoordinatesView(View):
 
     def draw(self, pane: Grid, session: Session) -> None:
         run, names = session.run, session.problem.weights
-        shown = sorted(
-            list(dict.fromkeys([*session.race.pair, *range(min(len(names), _MOST_WEIGHTS))]))[:_MOST_WEIGHTS]
-        )
+        shown = session.race.shown_weights(_MOST_WEIGHTS)
         k, rates = session.place(run), self._rates.setdefault(run, {})
         legend = [f"{pane.glyphs.markers[place]} {names[i]}" for place, i in enumerate(shown)]
         legend += [f"({len(shown)} of {len(names):,}; c picks)"] * (len(shown) < len(names))

@@ -32,13 +32,15 @@ class DataView(View):
             raise NotHere("The weights have overflowed, so there is no classifier. Step back with p.")
         lines, batch = _captions(problem, w, session, pane)
         area = pane.part(0, 0, pane.width, pane.height - len(lines))
-        self.chart(area, problem, w, batch[:_MOST_POINTS], session)
+        rows = session.ask("rows", problem, (), lambda _: _sample(problem), 0)
+        self.chart(area, problem, w, rows, batch[:_MOST_POINTS], session)
         for row, line in enumerate(lines, area.height):
             pane.write(1, row, line)
 
-    def chart(self, area: Grid, problem: LogisticLoss, w: Vector, batch: Indices, session: Session) -> None:
+    def chart(
+        self, area: Grid, problem: LogisticLoss, w: Vector, rows: Indices, batch: Indices, session: Session
+    ) -> None:
         data, (constant, slopes) = problem.data, problem.in_file_units(w)
-        rows = session.ask("rows", problem, (), lambda _: _sample(problem), 0)
         pair = [i - problem.intercept for i in session.race.pair if i >= problem.intercept]
         across, *up = list(dict.fromkeys([*pair, 0, 1]))[: min(2, len(slopes))]
         x = _padded(data.X[rows, across])
@@ -79,8 +81,9 @@ class MarginsView(DataView):
         6,
     )
 
-    def chart(self, area: Grid, problem: LogisticLoss, w: Vector, batch: Indices, session: Session) -> None:
-        rows = session.ask("rows", problem, (), lambda _: _sample(problem), 0)
+    def chart(
+        self, area: Grid, problem: LogisticLoss, w: Vector, rows: Indices, batch: Indices, session: Session
+    ) -> None:
         reach = round_up(max(2.0, float(np.percentile(np.abs(problem.Z[rows] @ w), 98))))
         chart = Chart(area, "Row against margin y wᵀx", fixed(Axis(-reach, reach), linear(1, problem.rows)))
         chart.subtitle("left of 0 is wrong")

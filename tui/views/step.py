@@ -103,8 +103,7 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
     left = max(taken, *(grid.measure(label(line)) for line in per_weight))
     left = max(4, min(left, grid.width - _CELL * min(2, dimension)))
     fits = max(1, (grid.width - left) // _CELL)
-    pair = session.race.pair
-    columns = sorted(list(dict.fromkeys([*pair, *range(min(dimension, fits + 2))]))[:fits])
+    columns = session.race.shown_weights(fits)
     cell = max(
         _CELL,
         min((grid.width - left) // len(columns), 2 + max(12, *(grid.measure(names[i]) for i in columns))),

@@ -7,12 +7,11 @@ import numpy as np
 
 from gdtui.optim.studies import sweep
 from gdtui.tui.drawing.axes import Axis, counting, linear, logarithmic, tight
-from gdtui.tui.drawing.chart import Chart, fixed, halves
+from gdtui.tui.drawing.chart import Chart, TooSmall, fixed, halves
 from gdtui.tui.drawing.grid import Box, Grid
 from gdtui.tui.drawing.palettes import BANDS, Ink, Paper
 from gdtui.tui.drawing.trace import Extent
 from gdtui.tui.views.labels import verdict_ink
-from gdtui.tui.views.view import NotHere
 
 _LETTERS = {"saddle": "x", "maximum": "^", "separable": "p", "failed": "!"}  # the rest use their initial
 
@@ -86,7 +85,7 @@ def draw_map(body: Grid, title: str, across: sweep.Axis, up: sweep.Axis, trials:
         for axis, room in ((across, (inside.width - gutter) // 2), (up, inside.height - 2))
     )
     if not columns or not rows:
-        raise NotHere("This needs a larger window.")
+        raise TooSmall
     cell = (inside.width - gutter) // len(columns)
     cell, tall = min(7, cell), max(1, min(2, (inside.height - 2) // len(rows)))
     ranked = sorted(trial.steps for trial in trials if trial.steps is not None)

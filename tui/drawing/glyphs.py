@@ -81,7 +81,7 @@ class Glyphs(NamedTuple):
 
 
 BRAILLE = Glyphs("braille", "utf-8", "•×+▪▴◆▾#", "★", "·", "", "")
-CONSOLE = Glyphs("console", "cp437", "ox+■#%=@", "*", "·", "···     ", "'-_|/\\█")
+CONSOLE = Glyphs("console", "cp437", "ox+■#%=@", "*", "·", "···     ", "'-_|/\\≡")
 ASCII = Glyphs("ascii", "ascii", "ox+&#%=@", "*", ".", "::..    ", "'-_|/\\H")
 GLYPH_SETS = (BRAILLE, CONSOLE, ASCII)
 

@@ -52,6 +52,7 @@ class Method:
     curved: bool = False  # reads the Hessian
     dense: bool = False  # holds a d × d matrix
     coasts: bool = False  # its step is -η g plus a part carried over
+    learns_scale: bool = False  # its first direction is -g, whose length means nothing
     wolfe: float = 0.9  # the share of its slope that a Wolfe search may leave
 
     @property

@@ -72,6 +72,7 @@ def _read_schedule(text: str) -> Callable[[int], float]:
     return factor
 
 
+DEFAULT_STEPS = 1000
 MAX_STEPS = 10_000_000
 NUMBER = real("a number", math.isfinite)
 POSITIVE = real("a number above 0", lambda value: value > 0)

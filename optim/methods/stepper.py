@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any, ClassVar
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.linalg import MAX_DENSE, Vector
+from gdtui.optim.linalg import MAX_DENSE, Vector, norm
 from gdtui.optim.methods import searches
 from gdtui.optim.methods.batches import Batches
 from gdtui.optim.methods.method import Here, Method, Note
+from gdtui.optim.methods.rates import default_rate
 from gdtui.optim.methods.stages import Stage
 from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
@@ -42,6 +43,7 @@ class Stepper(ABC):
         self.stage, self.problem = stage, problem
         self.values = stage.values()
         self.evaluate = problem.evaluate
+        self.cost = problem.cost  # about how many microseconds gdtui spends on a step
 
     @abstractmethod
     def step(self, w: Vector, loss: float, g: Vector, t: int, memory: Any, note: Note) -> Move:
@@ -66,10 +68,12 @@ class RuleStepper(Stepper):
             self.batches = Batches(problem.rows, batch, replace, seed)
         if method.curved:
             self.evaluate = problem.evaluate_before_hessian
+        trials = 1 if self.search == "none" else 4
+        self.cost = trials * problem.cost + method.dense * problem.hessian_cost
         if values["lr"] or method.rate is None or self.search != "none":
             self.lr = values["lr"] or 1.0
         else:
-            self.lr = _round_down(method.rate(problem.scale(start, batch if self.batches else None)))
+            self.lr = default_rate(method, problem, start, batch if self.batches else None)
 
     def _check(self, method: Method) -> None:
         problem, batch = self.problem, self.values.get("batch")
@@ -110,6 +114,9 @@ class RuleStepper(Stepper):
 
         d, memory = self._rule(Here(w, g, t, 1.0, problem.hessian), memory, note_direction)
         ray = searches.Ray(problem, w, d, loss, g)
+        if t == 1 and self._method.learns_scale and not self.values["lr"]:
+            # d is the whole of -g so far, which can be long enough to leap over the minimum onto a plateau.
+            eta /= max(1.0, norm(d))
         eta = self._search(ray, eta) if ray.origin.slope < 0 else 0.0
         s, tried = note("s", "η d", eta * d if eta else 0 * w), len(note("trials", "", ray.trials))
         slopes = 1 if self.search == "backtracking" else max(1, tried)
@@ -121,9 +128,3 @@ class RuleStepper(Stepper):
         if self.search == "wolfe":
             return searches.wolfe(ray, eta, self.values["c"], self._method.wolfe)
         return searches.exact(ray, eta)
-
-
-def _round_down(rate: float) -> float:
-    """To one significant digit."""
-    digits, exponent = f"{min(max(rate, 1e-300), 1e300):.3e}".split("e")
-    return float(f"{digits[0]}e{exponent}")

@@ -190,7 +190,7 @@ class LogisticLoss(Objective):
         # The Hessian is at most ZᵀZ/4. A batch adds its rows' own curvature, and noise.
         top, trace = self._spectrum
         curvature = (top + (6 * trace / batch if batch else 0)) / 4 * self._row_weight * self.rows + self.l2
-        return Scale(0.5 / curvature, 1 / math.sqrt(top))
+        return Scale(0.5 / curvature, 1 / math.sqrt(top), trusted=True)
 
     def accuracy(self, w: Vector) -> float:
         """The share of rows on their own side of the boundary. A row on it counts as half."""

@@ -14,6 +14,7 @@ class Scale(NamedTuple):
 
     rate: float  # an η at which gradient descent makes steady progress
     reach: float  # a distance in w over which the loss changes markedly
+    trusted: bool = False  # no method is known to end uphill with these, so they need no trial
 
 
 class Objective(ABC):

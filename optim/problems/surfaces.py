@@ -94,4 +94,5 @@ class SurfaceLoss(FormulaLoss):
         self.name = name
 
     def scale(self, start: Vector, batch: int | None = None) -> Scale:
-        return Scale(self.steady(self.surface.rate, start), self.surface.reach)
+        usual = np.array_equal(start, self.start)
+        return Scale(self.steady(self.surface.rate, start), self.surface.reach, trusted=usual)

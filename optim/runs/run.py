@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Vector, norm
 from gdtui.optim.methods.method import Method, silent
-from gdtui.optim.methods.parameters import MAX_STEPS
+from gdtui.optim.methods.parameters import DEFAULT_STEPS, MAX_STEPS
 from gdtui.optim.methods.stages import Plan, Stage
 from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper
 from gdtui.optim.problems.logistic import LogisticLoss
@@ -27,7 +27,6 @@ from gdtui.optim.runs.stopping import CALM_STEPS, CYCLE_TOLERANCE, HUGE, LONGEST
 from gdtui.optim.wording import brief, counted, listed, point
 
 DEFAULT_TOL = 1e-8
-DEFAULT_STEPS = 1000
 # Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
 _CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
 _REPORT_SECONDS = 0.003

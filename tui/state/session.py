@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
-from gdtui.optim.methods.method import Method
+from gdtui.optim.methods.parameters import DEFAULT_STEPS
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
 from gdtui.optim.runs.explain import Explainer, Explanation
-from gdtui.optim.runs.run import DEFAULT_STEPS, Run
+from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.studies.minima import Minima, known_minima
 from gdtui.optim.verdicts.verdict import Verdict, judge
@@ -211,12 +211,5 @@ class Session:
 
 def step_cost(run: Run, replay: bool = False) -> float:
     """About how many microseconds the run's dearest kind of step takes. A user's file may take any time."""
-    costs = []
-    for stepper in run.steppers:
-        method, problem = stepper.stage.method, run.problem
-        if not isinstance(method, Method):
-            costs.append(problem.cost if replay else math.inf)
-        else:
-            trials = 1 if stepper.search == "none" else 4
-            costs.append(trials * problem.cost + method.dense * problem.hessian_cost)
-    return max(costs)
+    known = replay or all(stepper.replays for stepper in run.steppers)
+    return max(stepper.cost for stepper in run.steppers) if known else math.inf

@@ -1,0 +1,72 @@
+"""The default η: suggested by the problem's scale, and lowered if a trial run with it ends uphill."""
+
+import math
+from functools import partial
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from gdtui.optim.linalg import Vector
+from gdtui.optim.methods.method import Here, Method, silent
+from gdtui.optim.methods.parameters import DEFAULT_STEPS
+from gdtui.optim.problems.objective import Objective
+
+# A trial on a costly loss is cut short, so that it takes about this many microseconds at most.
+_TRIAL_COST = 500_000
+_MOST_TRIALS = 12
+# A trial has come to rest once its steps are this share of its longest.
+_AT_REST = 1e-6
+
+# Each method's rate, for the latest start only. A sweep asks for it again with every run.
+_known: WeakKeyDictionary[Objective, dict[Method, tuple[bytes, float]]] = WeakKeyDictionary()
+
+
+def default_rate(method: Method, problem: Objective, start: Vector, batch: int | None) -> float:
+    """It depends on no other setting, so that changing β or the schedule changes nothing else."""
+    assert method.rate
+    known = _known.setdefault(problem, {})
+    known_start, rate = known.get(method, (b"", 0.0))
+    if known_start == start.tobytes() and not batch:
+        return rate
+    scale = problem.scale(start, batch)
+    rate = round_down(method.rate(scale))
+    if not scale.trusted:
+        rate = _first_that_descends(method, problem, start, rate)
+    if not batch:
+        known[method] = start.tobytes(), rate
+    return rate
+
+
+def round_down(rate: float) -> float:
+    """To one significant digit."""
+    digits, exponent = f"{min(max(rate, 1e-300), 1e300):.3e}".split("e")
+    return float(f"{digits[0]}e{exponent}")
+
+
+def _first_that_descends(method: Method, problem: Objective, start: Vector, suggested: float) -> float:
+    for power in range(_MOST_TRIALS):
+        rate = round_down(suggested / 10**power)
+        if not _ends_uphill(method, problem, start, rate):
+            return rate
+    return suggested
+
+
+@np.errstate(all="ignore")
+def _ends_uphill(method: Method, problem: Objective, start: Vector, rate: float) -> bool:
+    """Whether the loss is above its start anywhere in the last quarter of a trial, since it may bounce."""
+    rule = partial(method.rule, **{parameter.name: parameter.default for parameter in method.own})
+    w, memory, longest = start, method.memory, 0.0
+    loss, g = problem.evaluate(w)
+    losses = [loss]
+    for t in range(1, min(DEFAULT_STEPS, int(_TRIAL_COST / problem.cost)) + 1):
+        s, memory = rule(Here(w, g, t, rate, problem.hessian), memory, silent)
+        w = w + s
+        loss, g = problem.evaluate(w)
+        if math.isnan(loss):  # it left the domain, which no η can be sure to prevent
+            break
+        losses.append(loss)
+        size = math.sqrt(s.dot(s))
+        longest = max(longest, size)
+        if not _AT_REST * longest < size < math.inf and not (size and loss > losses[0]):
+            break
+    return max(losses[len(losses) * 3 // 4 :]) > losses[0] + 1e-14 * abs(losses[0])

@@ -2,23 +2,25 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.optim.blocks import sum_blocks
-from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, Dataset, check_size, feature_list
+from gdtui.optim import arguments
+from gdtui.optim.data.arrays import from_arrays
+from gdtui.optim.data.dataset import DataOptions, feature_list
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Indices, Matrix, Vector
+from gdtui.optim.methods.parameters import DEFAULT_TOL
 from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.catalog import ProblemSpec, load_problem
 from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.runs.run import DEFAULT_TOL, Run
+from gdtui.optim.runs.run import Run
 from gdtui.optim.verdicts.verdict import judge
-from gdtui.optim.wording import listed
 
 
 class Result:
@@ -26,12 +28,18 @@ class Result:
 
     def __init__(self, run: Run) -> None:
         self._run, history = run, run.history
-        self.verdict, self.reason = judge(run)
+        self._verdict = judge(run)
+        self.verdict = self._verdict.name
         self.step: Indices = np.arange(history.length)
         self.w: Matrix = history.w[: history.length]
         self.eta: Vector = history.eta[: history.length]
         self.step_norm: Vector = history.step_norm[: history.length]
         self.passes: Vector = run.passes(self.step)
+
+    @property
+    def reason(self) -> str:
+        """What was found, its cause and a remedy. The remedy is tried out here, on first use."""
+        return self._verdict.reason
 
     @cached_property
     def loss(self) -> Vector:
@@ -72,13 +80,13 @@ def minimize(
         raise InputError(
             "the problem must be a name, a formula, a path, or an objective such as FunctionLoss(f, start=…)"
         )
-    if not isinstance(optimizer, str | os.PathLike):
-        raise InputError("the optimizer must be text such as 'gd:lr=0.1', or the path of a .py file")
-    if not (tol >= 0 and seed >= 0 and passes >= 0 and (steps or 0) >= 0):
-        raise InputError("steps, passes, tol and seed must each be 0 or more")
+    plan = arguments.text("optimizer", optimizer, "text such as 'gd:lr=0.1', or the path of a .py file")
+    steps = None if steps is None else arguments.whole("steps", steps)
+    passes = arguments.amount("passes", passes, may_be_infinite=True)
+    tol, seed = arguments.amount("tol", tol), arguments.whole("seed", seed)
     objective = problem if isinstance(problem, Objective) else load(problem, seed=seed)
-    run = Run(objective, parse_plan(os.fspath(optimizer)), start, tol, int(seed))
-    run.advance(int(run.step_limit(steps, passes)), passes)
+    run = Run(objective, parse_plan(plan), start, tol, seed)
+    run.advance(run.step_limit(steps, passes), passes)
     return Result(run)
 
 
@@ -99,14 +107,22 @@ def load(
     seed: int = 0,
 ) -> Objective:
     """A built-in, a data file or a formula, with the command line's options."""
-    if decimal not in ("", "point", "comma"):
+    if arguments.text("decimal", decimal, "'point' or 'comma'") not in ("", "point", "comma"):
         raise unknown("decimal mark", decimal, ["point", "comma"])
-    if any(size is not None and size < 1 for size in (rows, dims)):
-        raise InputError("rows and dims must be 1 or more")
-    names = features if isinstance(features, str) else feature_list(list(map(str, features)))
-    answer = "" if header is None else "yes" if header else "no"
-    data = DataOptions(str(label), str(positive), names, decimal, answer, rows, dims)
-    return load_problem(ProblemSpec(os.fspath(problem), data, l2, summed, intercept, standardize), seed)
+    if not isinstance(features, Iterable):
+        raise InputError(f"features must be a list of names, not {arguments.shown(features)}")
+    data = DataOptions(
+        label=str(label),
+        positive=str(positive),
+        features=features if isinstance(features, str) else feature_list(list(map(str, features))),
+        decimal=decimal,
+        header="" if header is None else "yes" if arguments.switch("header", header) else "no",
+        rows=None if rows is None else arguments.whole("rows", rows, least=1),
+        dims=None if dims is None else arguments.whole("dims", dims, least=1),
+    )
+    name = arguments.text("problem", problem, "a name, a formula or a path")
+    spec = ProblemSpec(name, data, **_loss_options(l2, summed, intercept, standardize))
+    return load_problem(spec, arguments.whole("seed", seed))
 
 
 def logistic(
@@ -119,29 +135,13 @@ def logistic(
     standardize: bool = True,
 ) -> Objective:
     """Logistic regression on arrays. X has a row for each label in y; the later of y's two values is +1."""
-    try:
-        table, labels = np.asarray(X, float), np.asarray(y)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"X must be a table of numbers ({error})") from None
-    table = table[:, None] if table.ndim == 1 else table
-    if table.ndim != 2 or not table.size or labels.shape != table.shape[:1]:
-        raise InputError(
-            f"X needs a row for each label in y, but their shapes are {table.shape} and {labels.shape}"
-        )
-    check_size(*table.shape)
-    (squares,) = sum_blocks(lambda rows: [np.einsum("ij,ij->", table[rows], table[rows])], table)
-    if not squares <= MAX_VALUE**2 * table.size:
-        row, column = np.argwhere(~(np.abs(table) <= MAX_VALUE))[0]
-        raise InputError(f"X[{row}, {column}] is {table[row, column]}; every value must be a finite number")
-    first = labels == labels[0]
-    rest = labels[~first]
-    if not len(rest) or not first[0] or (rest != rest[0]).any() or None in (labels[0], rest[0]):
-        raise InputError(
-            f"y must hold two values, not {listed(list(dict.fromkeys(map(str, labels.tolist()))))}"
-        )
-    low, high = sorted(
-        [labels[0], rest[0]], key=lambda value: value.casefold() if isinstance(value, str) else value
-    )
-    names = [f"x{j + 1}" for j in range(table.shape[1])]
-    data = Dataset("arrays", table, np.where(labels == high, 1.0, -1.0), names, (str(low), str(high)))
-    return LogisticLoss(data, l2=l2, summed=summed, intercept=intercept, standardize=standardize)
+    return LogisticLoss(from_arrays(X, y), **_loss_options(l2, summed, intercept, standardize))
+
+
+def _loss_options(l2: object, summed: object, intercept: object, standardize: object) -> dict[str, Any]:
+    return {
+        "l2": arguments.amount("l2", l2),
+        "summed": arguments.switch("summed", summed),
+        "intercept": arguments.switch("intercept", intercept),
+        "standardize": arguments.switch("standardize", standardize),
+    }

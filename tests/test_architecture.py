@@ -12,7 +12,8 @@ from tests.support.manual import code_blocks
 
 # Each may import only those before it. docs/architecture.md shows the same order.
 LAYERS = [
-    *(f"optim.{name}" for name in ("wording", "errors", "progress", "linalg", "blocks", "formula", "data")),
+    *(f"optim.{name}" for name in ("wording", "errors", "progress", "linalg", "arguments")),
+    *(f"optim.{name}" for name in ("blocks", "formula", "data")),
     *(f"optim.{name}" for name in ("problems", "methods", "runs", "verdicts", "studies", "api", "__init__")),
     *(f"tui.{name}" for name in ("__init__", "drawing", "state", "output", "views", "lessons", "app")),
     *(f"tui.{name}" for name in ("terminal", "commands", "main")),

@@ -29,5 +29,12 @@ def test_run_agrees_with_the_reference(case):
             assert run[column][int(step)] == close(wanted)
     for name, wanted in case.get("coefficients", {}).items():
         assert run["coefficients"][name] == close(wanted)
-    assert run["verdict"] == case.get("verdict", run["verdict"])
+    if run["verdict"] == "converged" and "or_converged_at" in case:
+        assert run["loss"][-1] == close(case["or_converged_at"])
+        return
+    fair = case.get("verdict", run["verdict"])
+    assert run["verdict"] in ([fair] if isinstance(fair, str) else fair)
+    said = run["reason"] + done.err
+    assert [word for word in case.get("says", ()) if word not in said] == [], said
+    assert [word for word in case.get("never_says", ()) if word in said] == [], said
     assert run["step"][-1] <= case.get("most_steps", run["step"][-1])

@@ -12,6 +12,7 @@ def main() -> int:
     # Large tables are split over a few threads of gdtui's own.
     for name in _THREAD_COUNTS:
         os.environ.setdefault(name, "1")
+    _reopen_closed_streams()
     try:
         status = _dispatch(sys.argv[1:])
         sys.stdout.flush()
@@ -25,6 +26,18 @@ def main() -> int:
             return 0
         print(f"gdtui: cannot write the output: {error.strerror}", file=sys.stderr)
         return 2
+
+
+def _reopen_closed_streams() -> None:
+    """Otherwise the next file opened would take such a stream's place. Writing the output still fails."""
+    for number, name, access in (
+        (0, "stdin", os.O_RDONLY),
+        (1, "stdout", os.O_RDONLY),
+        (2, "stderr", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, access), number)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r"))
 
 
 def _dispatch(words: list[str]) -> int:

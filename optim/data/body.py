@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import TextIO
 
 import numpy as np
 
@@ -40,20 +39,29 @@ def _with_gaps_filled(text: str, separator: str) -> str:
 class Body:
     """The rows below the header."""
 
-    def __init__(self, file: TextIO, layout: Layout, columns: dict[int, Column]) -> None:
-        self.file, self.separator, self.width = file, layout.separator, len(layout.names)
+    def __init__(self, rest: Iterator[str], layout: Layout, columns: dict[int, Column]) -> None:
+        self.rest, self.separator, self.width = rest, layout.separator, len(layout.names)
         self.columns = columns
         self.line = layout.lines_above
         self.characters = 0
         self._has_gaps = False  # suspected once numpy's parser has failed
 
     def blocks(self, lines: list[str]) -> Iterator[Matrix]:
-        while lines := lines or self.file.readlines(_BLOCK_CHARACTERS):
+        while lines := lines or self._next_block():
             text = "".join(lines)
             self.characters += len(text)
             quick = self._quickly(text, len(lines)) if text.count('"') % 2 == 0 and text.strip() else None
             yield self._carefully(lines) if quick is None else quick
             lines = []
+
+    def _next_block(self) -> list[str]:
+        lines, size = [], 0
+        for line in self.rest:
+            lines.append(line)
+            size += len(line)
+            if size >= _BLOCK_CHARACTERS:
+                break
+        return lines
 
     def _quickly(self, text: str, count: int) -> Matrix | None:
         """Uses numpy's parser, and gives up on anything but `count` rows of bare numbers, words and gaps."""
@@ -98,7 +106,7 @@ class Body:
     def _carefully(self, lines: list[str]) -> Matrix:
         rows, last = [], self.line + len(lines)
         # A quoted cell may run on past the block, and then takes its lines from the file.
-        for row in split_rows(chain(lines, self.file), self.separator, self.line):
+        for row in split_rows(chain(lines, self.rest), self.separator, self.line):
             if any(map(tidy, row.cells[self.width :])):
                 raise InputError(
                     f"line {row.line} has {len(row.cells)} cells, but the table has {self.width} columns; "

@@ -55,6 +55,14 @@ class Column:
             self._codes[cell] = known
         return known
 
+    def in_order(self, codes: Vector) -> list[int]:
+        """The levels that occur among these codes: numbers by value, text without case."""
+        present = np.flatnonzero(np.bincount(codes.astype(int))[:MAX_WORDS]).tolist()
+        numbers = {level: number(self.levels[level]) for level in present}
+        if None not in numbers.values():
+            return sorted(present, key=lambda level: numbers[level] or 0.0)
+        return sorted(present, key=lambda level: self.levels[level].casefold())
+
     def convert(self, cells: Sequence[str], lines: Sequence[int]) -> Vector:
         self.settle_kind(cells)
         if self.words:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gdtui.optim.data.cells import is_word, number, tidy
+from gdtui.optim.data.dataset import check_size
 from gdtui.optim.data.header import find_top
 from gdtui.optim.errors import InputError
 
@@ -56,6 +57,7 @@ def find_layout(lines: Sequence[str], header: str) -> Layout:
     if _fit(rows) == 0:
         raise InputError("there is no table here: it needs a column of features and a column of labels")
     width = _usual_width(rows)
+    check_size(1, width)
     first, has_header = find_top([row.cells for row in rows], width, header)
     if not has_header:
         return Layout(separator, [""] * width, 0, rows[first].line - 1, first)

@@ -59,7 +59,7 @@ def _recode(name: str, table: Table, options: DataOptions, without: str) -> Data
             features.append((column.name, j, None))
             notes += [f"{column.name} is read as numbers, without its {column.unit}"] * bool(column.unit)
             continue
-        base, *others = _levels(column, values[kept, j])
+        base, *others = column.in_order(values[kept, j])
         if len(others) >= MAX_CATEGORIES:
             raise InputError(
                 f"column {quoted(column.name)} holds more than the limit of {MAX_CATEGORIES} categories; "
@@ -107,17 +107,8 @@ def _refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
         raise InputError(f"line {line}: {quoted(cell)} in column {quoted(column.name)} is {fault}")
 
 
-def _levels(column: Column, codes: Vector) -> list[int]:
-    """The levels that occur, in order: numbers by value, text without case."""
-    present = np.flatnonzero(np.bincount(codes.astype(int))[:MAX_WORDS]).tolist()
-    numbers = {level: number(column.levels[level]) for level in present}
-    if None not in numbers.values():
-        return sorted(present, key=lambda level: numbers[level] or 0.0)
-    return sorted(present, key=lambda level: column.levels[level].casefold())
-
-
 def _two_classes(label: Column, codes: Vector, positive: str) -> tuple[Vector, tuple[str, str]]:
-    levels = _levels(label, codes)
+    levels = label.in_order(codes)
     names = [label.levels[level] for level in levels]
     if len(levels) == 1:
         raise InputError(

@@ -4,8 +4,9 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from gdtui.optim.errors import InputError, nearest
 from gdtui.optim.wording import quoted
@@ -13,6 +14,8 @@ from gdtui.optim.wording import quoted
 _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _BLOCK = 1 << 16
 MAX_PIPED = 1 << 30
+MAX_LINE = 1 << 20
+MAX_SMALL = 1 << 20
 
 
 @contextmanager
@@ -35,6 +38,27 @@ def open_text(path: Path) -> Iterator[tuple[io.TextIOWrapper, int]]:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     except UnicodeError:
         raise InputError(f"{name} mixes encodings; save it again as UTF-8") from None
+
+
+def read_small(path: Path) -> str:
+    """The whole of a lesson or an optimizer. A pipe is refused, since opening one can wait for ever."""
+    require_ordinary(path)
+    with open_text(path) as (file, size):
+        if size > MAX_SMALL:
+            raise InputError(f"{path} is larger than the limit of 1 MiB")
+        return file.read()
+
+
+def require_ordinary(path: Path) -> None:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"{path} is not an ordinary file")
+
+
+def limited_lines(file: TextIO) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise InputError(f"line {number} is longer than the limit of {MAX_LINE:,} characters")
+        yield line
 
 
 def _encoding(raw: BinaryIO, size: int, name: str) -> str:

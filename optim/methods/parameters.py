@@ -72,6 +72,7 @@ def _read_schedule(text: str) -> Callable[[int], float]:
     return factor
 
 
+DEFAULT_TOL = 1e-8
 DEFAULT_STEPS = 1000
 MAX_STEPS = 10_000_000
 NUMBER = real("a number", math.isfinite)

@@ -6,16 +6,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gdtui.optim.linalg import Vector
+from gdtui.optim.linalg import Vector, norm
 from gdtui.optim.methods.method import Here, Method, silent
-from gdtui.optim.methods.parameters import DEFAULT_STEPS
+from gdtui.optim.methods.parameters import DEFAULT_STEPS, DEFAULT_TOL
 from gdtui.optim.problems.objective import Objective
 
 # A trial on a costly loss is cut short, so that it takes about this many microseconds at most.
 _TRIAL_COST = 500_000
 _MOST_TRIALS = 12
-# A trial has come to rest once its steps are this share of its longest.
-_AT_REST = 1e-6
 
 # Each method's rate, for the latest start only. A sweep asks for it again with every run.
 _known: WeakKeyDictionary[Objective, dict[Method, tuple[bytes, float]]] = WeakKeyDictionary()
@@ -55,7 +53,7 @@ def _first_that_descends(method: Method, problem: Objective, start: Vector, sugg
 def _ends_uphill(method: Method, problem: Objective, start: Vector, rate: float) -> bool:
     """Whether the loss is above its start anywhere in the last quarter of a trial, since it may bounce."""
     rule = partial(method.rule, **{parameter.name: parameter.default for parameter in method.own})
-    w, memory, longest = start, method.memory, 0.0
+    w, memory = start, method.memory
     loss, g = problem.evaluate(w)
     losses = [loss]
     for t in range(1, min(DEFAULT_STEPS, int(_TRIAL_COST / problem.cost)) + 1):
@@ -65,8 +63,6 @@ def _ends_uphill(method: Method, problem: Objective, start: Vector, rate: float)
         if math.isnan(loss):  # it left the domain, which no η can be sure to prevent
             break
         losses.append(loss)
-        size = math.sqrt(s.dot(s))
-        longest = max(longest, size)
-        if not _AT_REST * longest < size < math.inf and not (size and loss > losses[0]):
+        if math.isinf(loss) or (norm(s) < DEFAULT_TOL and rate * norm(g) < DEFAULT_TOL):
             break
     return max(losses[len(losses) * 3 // 4 :]) > losses[0] + 1e-14 * abs(losses[0])

@@ -18,7 +18,12 @@ PAIRS = Parameter("memory", "how many past steps are kept", whole(1, 1000), 10)
 
 HEAVY: dict[str, Any] = {"memory": 0.0, "own": (BETA,), "samples": True, "coasts": True}
 ADAPTIVE: dict[str, Any] = {"memory": 0.0, "samples": True}
-SECANT: dict[str, Any] = {"memory": (), "searches": True, "learns_scale": True, "defaults": {"search": "wolfe"}}
+SECANT: dict[str, Any] = {
+    "memory": (),
+    "searches": True,
+    "learns_scale": True,
+    "defaults": {"search": "wolfe"},
+}
 
 
 @method(

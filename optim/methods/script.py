@@ -4,13 +4,14 @@ import math
 import os
 import pickle
 import weakref
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from gdtui.optim.data.text import open_text
+from gdtui.optim.data.text import read_small
 from gdtui.optim.errors import InputError
 from gdtui.optim.formula.parser import constant
 from gdtui.optim.linalg import MAX_DENSE, Matrix, Vector
@@ -21,7 +22,6 @@ from gdtui.optim.methods.stages import Stage, usual_name
 from gdtui.optim.methods.stepper import Halt, Move, Stepper
 from gdtui.optim.problems.objective import Objective
 
-MAX_SOURCE = 1 << 20
 LOAD_SECONDS = 10  # imports can be slow
 STEP_SECONDS = 5
 
@@ -39,6 +39,7 @@ class Script:
 
     name: str
     source: str
+    neighbours: Mapping[str, bytes] = field(compare=False)  # the files beside it that it imports, by path
     own: tuple[Parameter, ...] = field(compare=False)
 
     @property
@@ -47,13 +48,10 @@ class Script:
 
 
 def load_script(name: str) -> Script:
-    with open_text(Path(os.path.expanduser(name))) as (file, size):
-        if size > MAX_SOURCE:
-            raise InputError(f"{name} is larger than the limit of 1 MiB")
-        source = file.read()
+    source = read_small(Path(os.path.expanduser(name)))
     process = Process.borrow()
     try:
-        defaults = process.call(name, LOAD_SECONDS, "load", name, source, 0)
+        defaults, neighbours = process.call(name, LOAD_SECONDS, "load", name, source, {}, 0)
     except ScriptError as error:
         raise InputError(str(error)) from None
     finally:
@@ -63,7 +61,7 @@ def load_script(name: str) -> Script:
         for key, value in defaults.items()
         if key not in ("steps", "until")  # those belong to the stage
     ]
-    return Script(name, source, tuple(own))
+    return Script(name, source, neighbours, tuple(own))
 
 
 class _Life:
@@ -73,7 +71,9 @@ class _Life:
         self.process = Process.borrow()
         self.pictures: list[bytes] = []
         weakref.finalize(self, self.process.give_back)
-        self.process.call(script.name, LOAD_SECONDS, "load", script.name, script.source, seed)
+        self.process.call(
+            script.name, LOAD_SECONDS, "load", script.name, script.source, script.neighbours, seed
+        )
 
 
 class ScriptStepper(Stepper):

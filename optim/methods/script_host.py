@@ -15,6 +15,7 @@ import traceback
 import types
 from collections.abc import Callable
 from functools import partial
+from importlib.machinery import SourceFileLoader
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ import numpy as np
 FUNCTIONS = ("loss", "gradient", "hessian")
 # What is kept of `state` for the step pane, at every step.
 MAX_ENTRIES, MAX_NUMBERS = 12, 256
+_GET_CODE = SourceFileLoader.get_code
 
 
 class Nonsense(Exception):
@@ -63,7 +65,7 @@ class Host:
     def overrun(self, number: int, frame: types.FrameType | None) -> None:
         """Says where the file was when its time ran out."""
         self.send("overrun", self.place(traceback.extract_stack(frame)))
-        os._exit(1)
+        _end()
 
     def place(self, stack: traceback.StackSummary) -> str:
         lines = [frame.lineno for frame in stack if frame.filename == self.path]
@@ -78,13 +80,17 @@ class Host:
         place = self.place(traceback.extract_tb(error.__traceback__))
         return f"{place}: {type(error).__name__}: {str(error)[:200]}"
 
-    def load(self, path: str, source: str, seed: int) -> dict[str, Any]:
-        """Runs the file afresh, and returns the defaults of its parameters: None where there is none."""
+    def load(self, path: str, source: str, neighbours: dict[str, bytes], seed: int) -> tuple[Any, Any]:
+        """Runs the file afresh, with these sources for the files beside it.
+
+        Returns the defaults of its parameters, with None where there is none, and the sources that it used.
+        """
         self.path, self.state, self.function = path, {}, print
         folder = sys.path[0] = os.path.dirname(os.path.abspath(path))
         for name in set(sys.modules) - self.modules:  # the file's neighbours may have been edited too
             if os.path.dirname(getattr(sys.modules[name], "__file__", None) or "") == folder:
                 del sys.modules[name]
+        _import_from(folder, neighbours)
         random.seed(seed)
         np.random.seed(seed % 2**32)
         module = sys.modules["optimizer"] = types.ModuleType("optimizer")
@@ -99,11 +105,12 @@ class Host:
         named = [p for p in parameters[3:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         self.names = [p.name for p in named]
         plain = {p.name: p.default.item() if isinstance(p.default, np.generic) else p.default for p in named}
-        return {
+        defaults = {
             name: value if type(value) in (bool, int, float, str) else None
             for name, value in plain.items()
             if name not in ("t", *FUNCTIONS)
         }
+        return defaults, neighbours
 
     def step(self, w: Any, g: Any, t: int, settings: dict[str, Any]) -> tuple[Any, bytes]:
         """The next point, and a picture of the state."""
@@ -127,11 +134,29 @@ class Host:
         return pickle.load(self.inbox)
 
 
+def _import_from(folder: str, sources: dict[str, bytes]) -> None:
+    """Makes imports from this folder use `sources`, to which any other file there is added as it is read."""
+
+    def get_code(loader: SourceFileLoader, name: str) -> types.CodeType | None:
+        if os.path.dirname(loader.path) != folder:
+            return _GET_CODE(loader, name)
+        if loader.path not in sources:
+            sources[loader.path] = loader.get_data(loader.path)
+        return compile(sources[loader.path], loader.path, "exec")
+
+    SourceFileLoader.get_code = get_code  # type: ignore[assignment, method-assign]
+
+
+def _end() -> None:
+    """Ends this process, with any that the user's file has started."""
+    os.killpg(0, signal.SIGKILL)
+
+
 def _follow(parent: int) -> None:
     """Ends this process when gdtui's ends, however that came about."""
     while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+        time.sleep(0.2)
+    _end()
 
 
 def _numbers(value: Any) -> Any:
@@ -155,4 +180,7 @@ def _picture(value: Any) -> Any:
 
 
 if __name__ == "__main__":
-    Host().serve()
+    try:
+        Host().serve()
+    finally:
+        _end()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import os
 import pickle
 import select
 import signal
@@ -31,6 +32,7 @@ class Overrun(ScriptError):
 class Process:
     def __init__(self) -> None:
         host = Path(__file__).with_name("script_host.py")
+        self.folder = os.getcwd()
         # A session of its own keeps the user's code, and Ctrl-C, away from each other's terminal.
         self._child = subprocess.Popen(
             [sys.executable, "-B", str(host)],
@@ -43,10 +45,14 @@ class Process:
     @staticmethod
     def borrow() -> Process:
         """An idle process if there is one, since a sweep makes hundreds of runs."""
-        try:
-            return _idle.pop()
-        except IndexError:
-            return Process()
+        while True:
+            try:
+                process = _idle.pop()
+            except IndexError:
+                return Process()
+            if process.folder == os.getcwd():  # a Python caller may have moved since
+                return process
+            process.end()
 
     def give_back(self) -> None:
         if self in _alive and len(_idle) < 2:
@@ -55,9 +61,11 @@ class Process:
             self.end()
 
     def end(self) -> None:
-        _alive.discard(self)
-        with suppress(OSError), self._child:
-            self._child.kill()
+        """Ends its whole group, which holds any process that the user's file has started."""
+        if self in _alive:
+            _alive.discard(self)
+            with suppress(OSError), self._child:
+                os.killpg(self._child.pid, signal.SIGKILL)
 
     def call(
         self,

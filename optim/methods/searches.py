@@ -73,6 +73,27 @@ def wolfe(ray: Ray, eta: float, c: float, flatness: float) -> float:
     return low.eta
 
 
+def weak_wolfe(ray: Ray, eta: float, rounding: float) -> float:
+    """Find a drop where the slope has eased or turned. It steps over a kink, on which `wolfe` would land.
+
+    Where losses differ by no more than `rounding`, only the slopes guide.
+    """
+    short, long, steepest = 0.0, math.inf, ray.origin.slope
+    for _ in range(2 * MAX_TRIALS):
+        trial = ray.at(eta)
+        change = trial.loss - ray.origin.loss
+        if change > rounding or (change >= -rounding and trial.slope > -steepest / 2):
+            long = eta
+        elif trial.slope < steepest / 2:
+            short = eta
+        else:
+            return eta
+        eta = 4 * eta if long == math.inf else (short + long) / 2 if short else long / 4
+        if long < math.inf and not (ray.tells_apart(eta, short) and ray.tells_apart(eta, long)):
+            break
+    return short
+
+
 def exact(ray: Ray, eta: float) -> float:
     """Go to a minimum along the line, where no slope is left."""
     return wolfe(ray, eta, 0.0, 1e-10)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gdtui.optim.errors import InputError, unknown
@@ -69,29 +69,38 @@ def usual_name(name: str) -> str:
     return _ALIASES.get(name.lower(), name.lower())
 
 
-def names_script(text: str) -> bool:
-    """Whether reading this OPTIMIZER would run a user's file."""
-    return any(_SCRIPT.fullmatch(part) for part in _THEN.split(text.strip()))
+def script_names(text: str) -> set[str]:
+    """The users' files that reading this OPTIMIZER would run."""
+    return {found[1] for part in _THEN.split(text.strip()) if (found := _SCRIPT.fullmatch(part))}
 
 
-def parse_plan(text: str) -> Plan:
+def scripts_of(plans: Iterable[Plan]) -> dict[str, Script]:
+    methods = (stage.method for plan in plans for stage in plan)
+    return {method.name: method for method in methods if not isinstance(method, Method)}
+
+
+def parse_plan(text: str, scripts: dict[str, Script] | None = None) -> Plan:
+    """A user's file is taken from `scripts` if it is there, and is otherwise read and added to it."""
+    scripts = {} if scripts is None else scripts
     parts = _THEN.split(text.strip())
     if len(parts) > MAX_STAGES:
         raise InputError(f"the optimizer has {len(parts):,} stages; the limit is {MAX_STAGES}")
     if not all(parts):
         raise InputError(f"an optimizer is missing in {quoted(text)}; write one such as '{WARM_START}'")
-    return tuple(map(_parse_stage, parts))
+    return tuple(_parse_stage(part, scripts) for part in parts)
 
 
 def plan_text(plan: Plan) -> str:
     return " then ".join(map(str, plan))
 
 
-def _parse_stage(text: str) -> Stage:
+def _parse_stage(text: str, scripts: dict[str, Script]) -> Stage:
     if script := _SCRIPT.fullmatch(text):
         from gdtui.optim.methods.script import load_script
 
-        stage, settings = Stage(load_script(script[1])), script[2] or ""
+        if script[1] not in scripts:
+            scripts[script[1]] = load_script(script[1])
+        stage, settings = Stage(scripts[script[1]]), script[2] or ""
     else:
         name, _, settings = (part.strip() for part in text.partition(":"))
         if "=" in name:

@@ -20,6 +20,9 @@ from gdtui.optim.wording import brief
 Work = tuple[int, int, int, int]
 # The next w, the step s, the η used, the next memory, and the work.
 Move = tuple[Vector, Vector, float, Any, Work]
+# The longest first trial of a method that has yet to learn its scale. From a round start, a length of
+# exactly 1 would land on the level spot that x³ and its like have at 0.
+_FIRST_LENGTH = 1.01
 
 
 class Halt(Exception):
@@ -116,7 +119,7 @@ class RuleStepper(Stepper):
         ray = searches.Ray(problem, w, d, loss, g)
         if t == 1 and self._method.learns_scale and not self.values["lr"]:
             # d is the whole of -g so far, which can be long enough to leap over the minimum onto a plateau.
-            eta /= max(1.0, norm(d))
+            eta *= _FIRST_LENGTH / max(_FIRST_LENGTH, norm(d))
         eta = self._search(ray, eta) if ray.origin.slope < 0 else 0.0
         s, tried = note("s", "η d", eta * d if eta else 0 * w), len(note("trials", "", ray.trials))
         slopes = 1 if self.search == "backtracking" else max(1, tried)

@@ -14,11 +14,13 @@ from gdtui.optim.blocks import sum_blocks
 from gdtui.optim.data.dataset import Dataset
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Matrix, Vector, norm
-from gdtui.optim.problems.objective import Objective, Scale
+from gdtui.optim.problems.objective import Design, Objective, Scale
 from gdtui.optim.wording import brief
 
 # Points are evaluated together until their margins fill this many cells.
 _STACK_CELLS = 1 << 15
+# Features whose sizes differ by this factor slow gradient descent by its square.
+_UNEVEN = 5
 
 
 def row_losses(margins: Vector) -> Vector:
@@ -42,6 +44,8 @@ class _Evaluation(NamedTuple):
 class LogisticLoss(Objective):
     """The loss of a linear classifier on a data set. w is the intercept, then the features in order."""
 
+    convex = smooth = True
+
     def __init__(
         self,
         data: Dataset,
@@ -54,6 +58,8 @@ class LogisticLoss(Objective):
         if not 0 <= l2 < math.inf:
             raise InputError(f"l2 must be at least 0, not {l2}")
         self.data, self.l2, self.intercept = data, l2, intercept
+        self._summed, self._standardize = summed, standardize
+        self.falls_with_margin = not l2
         self.name, self.notes, self.rows = data.name, data.notes, len(data.y)
         self.weights = ["intercept"] * intercept + list(data.features)
         self.start = np.zeros(self.dimension)
@@ -67,14 +73,33 @@ class LogisticLoss(Objective):
         self._penalty[: int(intercept)] = 0
         self.shift: Vector = np.zeros(len(data.features))
         self.spread: Vector = np.ones(len(data.features))
+        mean, deviation = data.moments()
         if standardize:
-            mean, deviation = data.moments()
             self.shift = mean if intercept else self.shift
             self.spread = np.where(deviation > 0, deviation, 1.0)
+        else:
+            # The intercept's column has size 1, and a column far from 0 is nearly a copy of it.
+            sizes = [1.0] * intercept + [*np.hypot(mean, deviation)[deviation > 0], *deviation[deviation > 0]]
+            self.has_uneven_units = max(sizes, default=1) > _UNEVEN * min(sizes, default=1)
         # Each row times its label, so that the margins are Z w.
         self.Z = np.empty((self.rows, self.dimension))
         sum_blocks(self._fill, self.Z)
         self._latest = _Evaluation(b"", 0.0, self.start, None)
+
+    @property
+    def design(self) -> Design | None:
+        return None if self.l2 else Design(self.data.X, self.data.y, self.intercept, self.Z.dot)
+
+    def penalized(self, l2: float) -> LogisticLoss:
+        return self._with(l2, self._standardize)
+
+    def standardized(self) -> LogisticLoss:
+        return self._with(self.l2, standardize=True)
+
+    def _with(self, l2: float, standardize: bool) -> LogisticLoss:
+        return LogisticLoss(
+            self.data, l2=l2, summed=self._summed, intercept=self.intercept, standardize=standardize
+        )
 
     def _fill(self, rows: slice) -> tuple[()]:
         Z, first = self.Z[rows], int(self.intercept)

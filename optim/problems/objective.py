@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Matrix, Vector, norm, solve
 
 
@@ -15,6 +16,15 @@ class Scale(NamedTuple):
     rate: float  # an η at which gradient descent makes steady progress
     reach: float  # a distance in w over which the loss changes markedly
     trusted: bool = False  # no method is known to end uphill with these, so they need no trial
+
+
+class Design(NamedTuple):
+    """The table of a loss that sees w only through each row's score."""
+
+    X: Matrix  # in the units that it came in
+    y: Vector
+    intercept: bool
+    margins: Callable[[Vector], Vector]  # each row's score times its label, at w
 
 
 class Objective(ABC):
@@ -27,6 +37,25 @@ class Objective(ABC):
     notes: Sequence[str] = ()  # what was left out or recoded on the way in
     rows: int = 0  # how many terms the loss sums, if it can be sampled
     cost: float = 1.0  # about how many microseconds `evaluate` takes
+
+    # What a verdict may rely on. Each is False unless it is known to hold.
+    convex: bool = False
+    smooth: bool = False  # it has a second derivative everywhere
+    falls_with_margin: bool = False  # strictly, in each row, and with no penalty
+    has_uneven_units: bool = False  # `standardized` would change its shape markedly
+
+    @property
+    def design(self) -> Design | None:
+        """None unless the loss depends on nothing but the scores of a table's rows."""
+        return None
+
+    def penalized(self, l2: float) -> "Objective":
+        """This loss with (λ/2)‖w‖² added."""
+        raise InputError(f"{self.name} takes no penalty")
+
+    def standardized(self) -> "Objective":
+        """This loss on standardized features."""
+        raise InputError(f"{self.name} has no features to standardize")
 
     @property
     def dimension(self) -> int:

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from gdtui.optim.linalg import Indices, Matrix, Vector
+from gdtui.optim.linalg import Indices, Matrix, Vector, norm, solve
 from gdtui.optim.methods.method import Method, silent
 from gdtui.optim.methods.searches import Trial
 from gdtui.optim.methods.stepper import Stepper
+from gdtui.optim.problems.design import has_lost_curvature
+from gdtui.optim.problems.objective import Objective
 from gdtui.optim.runs.run import Run
 
 T = TypeVar("T")
@@ -41,6 +43,7 @@ class Explanation(NamedTuple):
     rows: Indices | None  # of the mini-batch
     estimate: Vector  # the gradient that the rule was given
     hessian: Matrix | None  # the one that the rule used
+    is_blind: bool  # whether the step leaves out the way down, because that Hessian is zero along it
 
     @property
     def promised(self) -> float:
@@ -83,6 +86,7 @@ class Explainer:
         rows, trials = lines.pop("rows", None), lines.pop("trials", None)
         method = stepper.stage.method
         matrices = [line.value for line in lines.values() if np.ndim(line.value) == 2]
+        hessian = matrices[0] if isinstance(method, Method) and method.curved else None
         return Explanation(
             step,
             t,
@@ -97,7 +101,8 @@ class Explainer:
             trials.value if trials else [],
             rows.value if rows else None,
             lines["ĝ"].value if rows else g,
-            matrices[0] if isinstance(method, Method) and method.curved else None,
+            hessian,
+            hessian is not None and _is_blind(run.problem, hessian, g),
         )
 
     def _memory(self, step: int) -> Any:
@@ -120,3 +125,12 @@ class Explainer:
                 del known[next(iter(known))]
         self._memories = known
         return memory
+
+
+def _is_blind(problem: Objective, H: Matrix, g: Vector) -> bool:
+    if not np.isfinite(H).all():
+        return False
+    solution = solve(H, g)
+    if not has_lost_curvature(problem, solution.rank):
+        return False
+    return not H.any() or norm(solution.unmet) > norm(g) / 2

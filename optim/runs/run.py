@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gdtui.optim.arguments import numbers
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Vector, norm
 from gdtui.optim.methods.method import Method, silent
-from gdtui.optim.methods.parameters import DEFAULT_STEPS, MAX_STEPS
+from gdtui.optim.methods.parameters import DEFAULT_STEPS, DEFAULT_TOL, MAX_STEPS
 from gdtui.optim.methods.stages import Plan, Stage
 from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper
 from gdtui.optim.problems.logistic import LogisticLoss
@@ -26,7 +27,6 @@ from gdtui.optim.runs.history import History, Record
 from gdtui.optim.runs.stopping import CALM_STEPS, CYCLE_TOLERANCE, HUGE, LONGEST_CYCLE, Ending
 from gdtui.optim.wording import brief, counted, listed, point
 
-DEFAULT_TOL = 1e-8
 # Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
 _CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
 _REPORT_SECONDS = 0.003
@@ -115,6 +115,10 @@ class Run:
         if passes < math.inf and not self.problem.rows:
             raise InputError(f"passes count trips over data, and {self.problem.name} has none; use --steps")
         return steps if steps is not None else self.capacity if passes < math.inf else DEFAULT_STEPS
+
+    def end_here(self) -> None:
+        """Lets the run go no further, as at a limit."""
+        self.capacity = self.last
 
     def complete(self, steps: int, passes: float = math.inf, progress: Progress = unwatched) -> None:
         """`advance`, with reports on the way."""
@@ -253,7 +257,7 @@ def make_stepper(stage: Stage, problem: Objective, start: Vector, seed: int) -> 
 
 
 def checked_start(problem: Objective, start: ArrayLike | None) -> Vector:
-    w = np.array(problem.start if start is None else start, float).ravel()
+    w = numbers("the start", problem.start if start is None else start).flatten()
     if len(w) != problem.dimension:
         wanted = f"{counted(problem.dimension, 'number')} ({listed(problem.weights, 4)})"
         raise InputError(f"the start needs {wanted}, not {len(w)}")

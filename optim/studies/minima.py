@@ -49,7 +49,7 @@ def _search(problem: Objective, progress: Progress) -> Minima:
         except InputError:  # this start is outside the domain
             continue
         run.complete(steps, progress=progress)
-        w, verdict = run.history.w[run.last].copy(), judge(run).name
+        w, verdict = run.history.w[run.last].copy(), judge(run, progress=progress).name
         if verdict == "separable":
             return Minima([], 0.0 if run.loss(run.last) < 1e-9 else run.loss(run.last))
         if verdict == "converged" and all(norm(w - other) > 1e-3 * (1 + norm(w)) for _, other in found):

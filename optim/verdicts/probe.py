@@ -1,65 +1,99 @@
-"""Looks around a stationary point that curvature cannot class."""
+"""Looks at the loss along straight lines through a point."""
+
+from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
-from gdtui.optim.linalg import Matrix, Vector, norm
+from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.problems.objective import Objective
 
-_RADII = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)  # as shares of 1 + ‖w‖
+# How far a line is followed, in units.
+_RADII = np.array([1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.3, 1, 3])
+# A rise must be this many times the rounding error. Less may be a pole, where that error is vast.
+_CLEARLY = 300
+_LAST_PLACE = float(np.finfo(float).eps)
+# Below this, numbers lose their digits to underflow.
+TINY = 1e-290
+
+
+class Side(Enum):
+    """What the loss first does on the way out from a point."""
+
+    RISES = "rises"
+    FALLS = "falls"
+    LEVEL = "level"
+    UNDEFINED = "undefined"
 
 
 class Probe:
-    def __init__(self, problem: Objective, w: Vector, nearest: float = 0, slack: float = 0) -> None:
-        """It looks no nearer than `nearest`, and takes a change within `slack` for none."""
-        self._problem, self._w, self._loss = problem, w, problem.evaluate(w)[0]
-        self._radii = sorted({max(nearest, share * (1 + norm(w))) for share in _RADII})
-        # Terms of the loss may cancel, so its rounding error is measured.
-        jitter = 1e-11 * np.abs(w) * np.random.default_rng(0).standard_normal((30, len(w)))
-        self._noise = (
-            slack + 1e-14 * abs(self._loss) + 4 * float(np.nanmax(np.abs(self._changes(jitter)), initial=0))
+    def __init__(self, problem: Objective, w: Vector, units: Vector) -> None:
+        self.problem, self.w, self.units = problem, w, units
+        self.loss = problem.evaluate(w)[0]
+
+    @property
+    def rounding(self) -> float:
+        """The error in the loss if no terms cancel, which costs nothing to know."""
+        return 4 * _LAST_PLACE * abs(self.loss) + TINY
+
+    @cached_property
+    def noise(self) -> float:
+        """The error in the loss, measured, because its terms may cancel."""
+        changes = np.abs(self.changes(self.jitters(4 if self.problem.convex else 16)))
+        return self.rounding + 2 * float(changes[np.isfinite(changes)].max(initial=0))
+
+    @property
+    def clear_rise(self) -> float:
+        return _CLEARLY * self.noise
+
+    def jitters(self, count: int) -> Matrix:
+        """Offsets that alter only the last digits of w."""
+        sizes = 4 * _LAST_PLACE * np.maximum(np.abs(self.w), self.units)
+        return sizes * np.cos(np.outer(np.arange(1, count + 1), 2.4 + np.arange(len(self.w))))
+
+    def changes(self, offsets: Matrix) -> Vector:
+        return self.problem.losses(self.w + offsets) - self.loss
+
+    def side_of(self, change: float, least_rise: float = 0.0) -> Side:
+        if np.isnan(change):
+            return Side.UNDEFINED
+        if change < -self.noise:
+            return Side.FALLS
+        return Side.RISES if change > max(self.clear_rise, least_rise) else Side.LEVEL
+
+    def sized(self, direction: Vector) -> Vector:
+        """The direction at a length of one unit."""
+        scaled: Vector = direction / np.abs(direction / self.units).max()
+        return scaled
+
+    def side(self, direction: Vector, least_rise: float = 0.0, nearest: float = 0.0) -> Side:
+        """The first thing that the loss does in a direction, no nearer than `nearest` units."""
+        radii = np.maximum(_RADII, nearest)
+        sides = (
+            self.side_of(change, least_rise)
+            for change in self.changes(np.outer(radii, self.sized(direction)))
         )
+        return next((side for side in sides if side is not Side.LEVEL), Side.LEVEL)
 
-    def _changes(self, offsets: Matrix) -> Vector:
-        return self._problem.losses(self._w + offsets) - self._loss
+    def has_kink(self) -> bool:
+        """Whether the slope jumps here. A smooth bend shrinks as the square of the distance."""
+        axes = np.diag(self.units)
+        near, far = (np.abs(self.changes(r * axes) + self.changes(-r * axes)) for r in (1e-6, 1e-4))
+        return bool(((near > self.clear_rise) & (near > 3e-3 * far)).any())
 
-    def rises(self, axes: Matrix) -> bool:
-        """Whether the loss rises in the span of these columns, as near as rounding lets that be seen.
-
-        It may stay level both ways along a line, as (x + y)² does, but not one way only, as exp(x) does.
-        """
-        directions, up = _directions(axes, 200), np.zeros(2, bool)
-        for radius in self._radii:
-            changes = self._changes(radius * directions)
-            if (changes < -self._noise).any():
-                return False
-            if (up := ~(changes <= self._noise)).all():
-                break
-        forth, back = np.split(up, 2)
-        return bool(up.any() and (forth == back).all())
-
-    def falls_along_floor(self, soft: Matrix, inverse: Matrix) -> bool:
-        """Whether a curved valley leads down. `inverse` is that of the Hessian across the soft axes."""
-        for direction in _directions(soft, 4):
-            for radius in self._radii:
-                point = self._w + radius * direction
-                for _ in range(3):
-                    point = point - inverse @ self._problem.evaluate(point)[1]
-                change = self._problem.evaluate(point)[0] - self._loss
-                if change < -self._noise:
-                    return True
-                if change > self._noise:
-                    break
+    def has_pole(self) -> bool:
+        """Whether the loss drops without limit here, as log|x| does: each step nearer gains no less."""
+        for axis in np.vstack([np.diag(self.units), -np.diag(self.units)]):
+            gains = -np.diff(self.changes(np.outer([1e-4, 1e-6, 1e-8, 1e-10], axis)))
+            if gains[0] > _CLEARLY * self.rounding and (gains[1:] > 0.99 * gains[:-1]).all():
+                return True
         return False
 
-    def is_gentler_around(self, g: Vector) -> bool:
-        """Whether the slope is much less a little way off. Around a stationary point it is more."""
-        offsets = self._radii[0] * _directions(np.eye(len(g)), 0)
-        return all(norm(self._problem.evaluate(self._w + offset)[1]) < norm(g) / 2 for offset in offsets)
-
-
-def _directions(axes: Matrix, mixtures: int) -> Matrix:
-    """Unit vectors along each axis and along some mixtures of them, and then the same reversed."""
-    units = (axes / np.linalg.norm(axes, axis=0)).T
-    mixed = np.random.default_rng(0).standard_normal((mixtures, len(units))) @ units
-    both = np.vstack([units, mixed / np.linalg.norm(mixed, axis=1)[:, None]])
-    return np.vstack([both, -both])
+    def is_out_of_range(self) -> bool:
+        """Whether the arithmetic underflows or overflows here, so that a level loss means nothing."""
+        try:
+            with np.errstate(under="raise", over="raise"):
+                self.problem.losses(self.w[None])
+        except FloatingPointError:
+            return True
+        return False

@@ -1,63 +1,133 @@
-"""Whether some direction raises a margin and lowers none, so that the loss has no minimiser.
+"""Whether some direction raises a row's margin and lowers none, so that the loss has no minimum.
 
-Either answer rests on a certificate, found along a damped Newton run:
+With A the rows times their labels, either answer rests on a certificate:
 
-- Separable: a direction v with Z v ≥ 0, and not all zero.
-- Not separable: weights a > 0 with Zᵀa = 0 (Stiemke's theorem). With p the probabilities of the wrong
-  labels and s the Newton step, a = p (1 - (1 - p) Z s) has Zᵀa = 0, and is positive if Z s < 1.
+- Separable: a direction u with A u ≥ 0, and not all zero.
+- Overlapping: weights a > 0 with Aᵀa = 0 (Stiemke's theorem).
+
+Both come from Newton's method on Σ log(slack), where slack = 1 + A v. Its step s changes each slack by the
+share c = A s / slack, and a = (1 - c) / slack has Aᵀa = 0. So the rows overlap once every c is below 1.
+Rows that can be separated have c near 1 for ever. They are set aside, and the search goes on with the rest.
+Unlike the probabilities of the log loss, these weights never underflow.
 """
 
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gdtui.optim.linalg import MAX_DENSE, Matrix, Vector, null_space, solve
+from gdtui.optim.linalg import MAX_DENSE, Indices, Matrix, Vector, null_space, solve
 from gdtui.optim.methods.stages import parse_plan
-from gdtui.optim.problems.logistic import LogisticLoss
-from gdtui.optim.problems.objective import Objective
+from gdtui.optim.problems.design import Conditioned, conditioned, involved, sample_of
+from gdtui.optim.problems.objective import Design, Objective
+from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 
-_known: WeakKeyDictionary[Objective, bool] = WeakKeyDictionary()
+_MOST_STEPS = 200
+# A slack whose share of growth is above this is on the rise.
+_RISING = 0.5
+# A margin counts as unchanged if it moves by less than this share of its terms, and as raised above the next.
+_TIED, _RAISED = 1e-14, 1e-11
+
+
+class Separation(NamedTuple):
+    is_known: bool  # whether a certificate turned up
+    rows: int = 0  # how many can be separated from the other class
+    weights: tuple[int, ...] = ()  # those that can grow for ever, where other rows overlap
+
+
+_known: WeakKeyDictionary[Objective, Separation] = WeakKeyDictionary()
 
 
 @np.errstate(all="ignore")
-def separable(problem: Objective) -> bool:
-    if not isinstance(problem, LogisticLoss) or problem.l2:
-        return False
+def separation(problem: Objective, progress: Progress = unwatched) -> Separation:
+    """No row counts as separable unless the loss rewards it."""
+    design = problem.design
+    if design is None or not problem.falls_with_margin:
+        return Separation(is_known=True)
     if problem not in _known:
-        # If some rows that span every direction overlap, then all do. That settles most large tables.
-        sample = problem.thinned(1000 + 20 * problem.dimension)
-        spans = sample is not problem and problem.dimension <= MAX_DENSE
-        overlap = spans and not null_space(sample.hessian(sample.start)).size and _certify(sample) is False
-        _known[problem] = not overlap and _certify(problem) is True
+        wide = problem.dimension > MAX_DENSE
+        _known[problem] = _by_fitting(problem, design, progress) if wide else _by_barrier(design, progress)
     return _known[problem]
 
 
-def _certify(problem: LogisticLoss) -> bool | None:
-    """None if neither certificate turns up."""
-    dense = problem.dimension <= MAX_DENSE
-    run = Run(problem, parse_plan("damped-newton" if dense else "lbfgs"), tol=0)
-    Z, full_rank = problem.Z, None
-    for step in range(100):
-        run.advance(step)
-        w = run.history.w[run.last]
-        margins = Z @ w
-        if margins.min() > 0 or (dense and _separates_some(Z, w, margins)):
-            return True
-        if dense:
-            jump, _, rank = solve(problem.hessian(w), problem.evaluate(w)[1])
-            full_rank = rank if full_rank is None else full_rank
-            if rank == full_rank and (Z @ -jump).max() < 0.5:
-                return False
-    return None
+def _signed(design: Design, chosen: Indices | slice) -> Conditioned:
+    table = conditioned(design, chosen)
+    table.rows[:] *= design.y[chosen, None]
+    return table
 
 
-def _separates_some(Z: Matrix, w: Vector, margins: Vector) -> bool:
-    """Tries the part of w that leaves every row with a modest margin exactly where it is."""
-    tied = margins < 8
-    if tied.all():
-        return False
-    rows = Z[tied]
-    free = null_space(rows.T @ rows)
-    gains = Z @ (free @ (free.T @ w))
-    return bool(gains.max() > 1 and gains.min() > -1e-9 * gains.max())
+def _by_barrier(design: Design, progress: Progress) -> Separation:
+    sample = sample_of(design)
+    if len(sample) < len(design.y):
+        # If some rows that span every direction overlap, then all do.
+        table = _signed(design, sample)
+        if not null_space(table.rows.T @ table.rows).size and _peel(table, progress) == Separation(True):
+            return Separation(is_known=True)
+    return _peel(_signed(design, slice(None)), progress)
+
+
+def _peel(table: Conditioned, progress: Progress) -> Separation:
+    """Sets aside rows that can be separated until the rest are shown to overlap."""
+    A, weights = table.rows, set[int]()
+    slack, full_rank = np.ones(len(A)), None
+    for _ in range(_MOST_STEPS):
+        progress(0.0)
+        weighted = A / slack[:, None]
+        solution = solve(weighted.T @ weighted, weighted.sum(axis=0))
+        full_rank = solution.rank if full_rank is None else full_rank
+        growth = weighted @ solution.x
+        rising = growth > _RISING
+        if not rising.any():
+            separated = len(table.rows) - len(A)
+            return Separation(separated > 0 or solution.rank == full_rank, separated, tuple(sorted(weights)))
+        direction = _keeping_level(A[~rising], solution.x)
+        raised = _raised_rows(A, table.offsets, direction)
+        if len(raised) == len(A):
+            return Separation(True, len(table.rows))
+        if len(raised):
+            weights |= involved(direction[:, None])
+            A = np.delete(A, raised, axis=0)
+            slack, full_rank = np.ones(len(A)), None
+        else:
+            slack = slack * (1 + _step_length(growth) * growth)
+    separated = len(table.rows) - len(A)
+    return Separation(separated > 0, separated, tuple(sorted(weights)))
+
+
+def _step_length(growth: Vector) -> float:
+    """The best of a few lengths that leave every slack well above 0."""
+    longest = 0.95 / max(-growth.min(), 0.1)
+    lengths = longest / 2.0 ** np.arange(6)
+    return float(max(lengths, key=lambda length: np.log1p(length * growth).sum()))
+
+
+def _keeping_level(tied: Matrix, direction: Vector) -> Vector:
+    """The part of a direction that leaves these rows' margins as they are."""
+    gram = tied.T @ tied
+    free = null_space(gram)
+    direction = free @ (free.T @ direction)
+    if free.size:
+        for _ in range(2):  # the Gram matrix has lost half of the digits
+            direction = direction - solve(gram, tied.T @ (tied @ direction)).x
+    return np.where(np.abs(direction) > _TIED * np.abs(direction).max(), direction, 0.0)
+
+
+def _raised_rows(A: Matrix, offsets: Vector, direction: Vector) -> Indices:
+    """The rows whose margins a direction raises. There are none if it lowers any."""
+    if not direction.any():
+        return np.empty(0, np.intp)
+    sizes = np.abs(direction)
+    sizes[0] += offsets @ sizes  # the values were rounded before their offsets were taken off
+    gains, terms = A @ direction, np.abs(A) @ sizes
+    return np.flatnonzero((gains > _RAISED * terms) & (gains >= -_TIED * terms).all())
+
+
+def _by_fitting(problem: Objective, design: Design, progress: Progress) -> Separation:
+    """With no room for a Hessian, the only certificate is a w that puts every row on its own side."""
+    run = Run(problem, parse_plan("lbfgs"))
+    for step in range(10, 201, 10):
+        run.complete(step, progress=progress)
+        if design.margins(run.history.w[run.last]).min() > 0:
+            return Separation(True, problem.rows)
+    return Separation(is_known=False)

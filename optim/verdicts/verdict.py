@@ -1,17 +1,26 @@
-"""The verdict on a run, with one sentence of cause and remedy made from its own numbers."""
+"""The verdict on a run: a name, what was found, and on request the cause and a remedy."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from gdtui.optim.linalg import MAX_DENSE, Vector, norm
+from gdtui.optim.linalg import Vector, solve
 from gdtui.optim.methods.method import Method
+from gdtui.optim.problems.design import collinearity, has_lost_curvature
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.stopping import HUGE
-from gdtui.optim.verdicts.separation import separable
-from gdtui.optim.verdicts.stationary import classify
-from gdtui.optim.wording import brief, counted, point
+from gdtui.optim.verdicts.advice import Fault, advise
+from gdtui.optim.verdicts.bottom import Bottom
+from gdtui.optim.verdicts.coverage import AT_SHARE, Coverage
+from gdtui.optim.verdicts.remedy import Phrasing, as_options, sentence
+from gdtui.optim.verdicts.separation import Separation, separation
+from gdtui.optim.verdicts.site import classify
+from gdtui.optim.verdicts.trend import Course, is_running_away, trend
+from gdtui.optim.wording import brief, counted, listed, point
 
 VERDICTS = (
     "converged",
@@ -26,177 +35,199 @@ VERDICTS = (
     "max-steps",
     "failed",
 )
-# How far above its start a loss must end for the run to count as diverged.
-_SOARED = 100
+# Those of a run that was making for a minimum, which the table may deny it.
+_SETTLING = ("converged", "stalled", "flat", "max-steps")
+_FAULTS = {Course.FALLING: Fault.UNFINISHED, Course.SINKING: Fault.UNFINISHED, Course.LEVEL: Fault.TOO_SHORT}
 
 
-class Verdict(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     name: str
-    reason: str
+    text: str
+    fault: Fault = Fault.NONE
+    bottom: Bottom | None = None
+
+
+class Verdict:
+    def __init__(self, run: Run, step: int, finding: Finding) -> None:
+        self._run, self._step, self._finding = run, step, finding
+        self.name, self.finding = finding.name, finding.text
+        self.has_advice = finding.fault is not Fault.NONE
+
+    @np.errstate(all="ignore")
+    def explained(self, phrase: Phrasing, progress: Progress = unwatched) -> str:
+        """The finding with its cause and remedy. That takes trial runs, and so more time than the rest."""
+        remedy = advise(self._run, self._step, self._finding.fault, self._finding.bottom, progress)
+        return f"{self.finding} {sentence(remedy, phrase)}".rstrip()
+
+    @cached_property
+    def reason(self) -> str:
+        return self.explained(as_options)
 
 
 @np.errstate(all="ignore")
-def judge(run: Run, step: int | None = None) -> Verdict:
+def judge(run: Run, step: int | None = None, progress: Progress = unwatched) -> Verdict:
     """The verdict if the run is cut off at `step`, which is by default the last one computed."""
     k = run.last if step is None else min(step, run.last)
-    verdict = _judge(run, k)
-    if verdict.name in ("converged", "stalled", "flat", "max-steps") and separable(run.problem):
-        return Verdict(
-            "separable",
-            f"A boundary leaves no row on its wrong side, so no w is best and ‖w‖ = "
-            f"{brief(norm(run.history.w[k]))} can grow for ever; add --l2 0.01 to get a minimum.",
-        )
-    return verdict
-
-
-def _judge(run: Run, k: int) -> Verdict:
     ending = run.ending if k == run.last else None
-    if ending is None or ending.cause == "steps":
-        return _soared(run, k, moving=True) or _cut_off(run, k)
-    if ending.reason:
-        return Verdict(ending.cause, ending.reason)
-    if ending.cause == "blown":
-        return _blown(run, k)
-    if ending.cause == "cycled":
+    if ending and ending.reason:
+        return Verdict(run, k, Finding(ending.cause, ending.reason))
+    separated = separation(run.problem, progress)
+    if ending and ending.cause == "blown":
+        finding = _blown(run, k, progress)
+    elif astray := _thrown(run, k):
+        finding = astray
+    elif ending and ending.cause == "cycled":
         size = brief(run.history.step_norm[k])
-        return Verdict(
-            "oscillating",
-            f"w returns to the same point every {ending.period} steps, with ‖s‖ = {size}; {_calm(run, k)}.",
-        )
-    verdict = _stopped(run, k, ending.cause == "until")
-    unsettled = verdict.name in ("stalled", "flat")
-    return (_soared(run, k, moving=False) if unsettled else None) or verdict
+        text = f"w returns to the same point every {ending.period} steps, with ‖s‖ = {size}."
+        finding = Finding("oscillating", text, Fault.TOO_LONG)
+    elif separated.rows:
+        finding = Finding("separable", "")
+    elif ending and ending.cause != "steps":
+        finding = _stopped(run, k, ending.cause == "until", progress)
+    else:
+        finding = _cut_off(run, k)
+    return Verdict(run, k, _with_what_the_table_shows(finding, run.problem, separated))
 
 
-def _is_pure_newton(run: Run, k: int) -> bool:
-    stepper = run.leg_from(max(0, k - 1)).stepper
-    method = stepper.stage.method
-    return isinstance(method, Method) and method.curved and stepper.search == "none"
+def _with_what_the_table_shows(finding: Finding, problem: Objective, separated: Separation) -> Finding:
+    if separated.rows:
+        text = "A boundary leaves no row on its wrong side, so ‖w‖ can grow for ever"
+        if separated.rows < problem.rows:
+            text = (
+                f"{separated.rows:,} of the {problem.rows:,} rows can be separated from the other class, "
+                f"using {_names(problem, separated.weights)}, so ‖w‖ can grow for ever"
+            )
+        text = f"{finding.text} {text} and the loss has no minimum.".lstrip()
+        return Finding(finding.name, text, Fault.SEPARABLE)
+    if finding.name == "converged" and not separated.is_known:
+        text = "The steps have died out, but it could not be shown that the classes overlap, so there may be"
+        return Finding("flat", f"{text} no minimum.", Fault.SEPARABLE)
+    repeated = collinearity(problem).weights if finding.name in _SETTLING else ()
+    if not repeated:
+        return finding
+    names = _names(problem, repeated)
+    note = f"The columns {names} are collinear or constant, so their coefficients are undetermined."
+    if len(repeated) == 1:
+        note = f"The column {names} is constant, so its coefficient is undetermined."
+    return Finding(finding.name, f"{finding.text} {note}", finding.fault, finding.bottom)
 
 
-def _calm(run: Run, k: int) -> str:
-    """The remedy for steps that are too long."""
-    stepper, first, _ = run.leg_from(max(0, k - 1))
-    if _is_pure_newton(run, k):
-        return "Newton's model holds only near a minimum, so descend first or use damped-newton"
-    if run.loss(k) < run.loss(0) - _SOARED * (1 + abs(run.loss(0))):
-        return "the loss has no floor in this direction, so start elsewhere"
-    if math.isnan(stepper.lr):
-        return "take shorter steps"
-    if (
-        stepper.memory is None
-        and stepper.replays
-        and not stepper.batches
-        and run.problem.dimension <= MAX_DENSE
-    ):
-        H = run.problem.hessian(run.history.w[first])
-        top = np.linalg.eigvalsh(H)[-1] if np.isfinite(H).all() else 0.0
-        if top * stepper.lr >= 2 - 1e-9:
-            return f"lower η from {brief(stepper.lr, 6)} to below 2/λmax = {brief(2 / top)}"
-    return f"lower η from {brief(stepper.lr, 6)}"
+def _names(problem: Objective, weights: tuple[int, ...]) -> str:
+    """The features among these weights. The intercept is named only if it is alone."""
+    names = [problem.weights[i] for i in weights]
+    return listed([name for name in names if name != "intercept"] or names, 6)
 
 
-def _blown(run: Run, k: int) -> Verdict:
-    w, loss = run.history.w[k], run.loss(k)
-    if np.isnan(w).any() and np.abs(run.history.w[k - 1]).max() < 1e30 and _is_pure_newton(run, k):
-        return Verdict(
-            "undefined", f"The Hessian is not defined at {point(run.history.w[k - 1])}; start elsewhere."
-        )
+def _uses_hessian(run: Run, k: int) -> bool:
+    method = run.leg_from(max(0, k - 1)).stepper.stage.method
+    return isinstance(method, Method) and method.curved
+
+
+def _blown(run: Run, k: int, progress: Progress) -> Finding:
+    w, before, loss = run.history.w[k], run.history.w[k - 1], run.loss(k)
+    if np.isnan(w).any() and np.abs(before).max() < 1e30 and _uses_hessian(run, k):
+        return Finding("undefined", f"The Hessian is not defined at {point(before)}.", Fault.TOO_LONG)
     if not np.abs(w).max() <= HUGE:
-        return Verdict("diverged", f"w passed {brief(HUGE)} at step {k}; {_calm(run, k)}.")
+        return Finding("diverged", f"w passed {brief(HUGE)} at step {k}.", Fault.TOO_LONG)
     if HUGE < abs(loss) < math.inf:
-        return Verdict("diverged", f"The loss reached {brief(loss)} at step {k}; {_calm(run, k)}.")
+        return Finding("diverged", f"The loss reached {brief(loss)} at step {k}.", Fault.TOO_LONG)
     try:
         with np.errstate(all="ignore", over="raise"):
             run.problem.losses(w[None])
-            norm(run.problem.evaluate(w.copy())[1])
+            np.square(run.problem.evaluate(w.copy())[1]).sum()
     except FloatingPointError:
-        return Verdict("diverged", f"The loss overflowed at step {k}; {_calm(run, k)}.")
-    part = "gradient" if math.isfinite(loss) else "loss"
-    return Verdict(
-        "undefined",
-        f"Step {k} landed on {point(w)}, where the {part} is not defined; "
-        "shorten the step or use a line search.",
+        return Finding("diverged", f"The arithmetic overflowed at step {k}.", Fault.TOO_LONG)
+    if not math.isfinite(loss):
+        return Finding(
+            "undefined", f"Step {k} landed on {point(w)}, where the loss is not defined.", Fault.TOO_LONG
+        )
+    if classify(run.problem, Coverage(run, k), progress).kind == "converged":
+        text = f"Step {k} landed on a local minimum, {point(w)}, where the loss is {brief(loss, 6)}"
+        return Finding("converged", f"{text} and the gradient is not defined.")
+    return Finding(
+        "undefined", f"Step {k} landed on {point(w)}, where the gradient is not defined.", Fault.TOO_LONG
     )
 
 
-def _recent_losses(run: Run, k: int) -> Vector:
-    """The losses near the end. A mini-batch run gives a few from its later half, as each costs a pass."""
-    if run.leg_from(max(0, k - 1)).stepper.batches:
-        return run.measured(
-            np.unique(np.linspace(k // 2, k, 64 if run.problem.cost < 1000 else 12).astype(np.intp))
-        )[0]
-    return run.measured(np.arange(max(0, k - 19), k + 1))[0]
+def _thrown(run: Run, k: int) -> Finding | None:
+    """Whether Newton was thrown so far uphill that H has vanished there, while the slope has not."""
+    problem, w = run.problem, run.history.w[k].copy()
+    if not (_uses_hessian(run, k) and run.loss(k) > run.loss(0)):
+        return None
+    here = solve(problem.hessian(w), problem.evaluate(w)[1])
+    climb = run.loss(k) - run.loss(0)
+    if not has_lost_curvature(problem, here.rank) or abs(here.unmet @ (w - run.start)) < 0.01 * climb:
+        return None
+    if not problem.smooth and here.rank >= solve(problem.hessian(run.start), run.start).rank:
+        return None
+    rise = f"The loss rose from {brief(run.loss(0))} to {brief(run.loss(k))}"
+    return Finding(
+        "diverged", f"{rise}, so far out that H has vanished and gives no way back.", Fault.TOO_LONG
+    )
 
 
-def _soared(run: Run, k: int, moving: bool) -> Verdict | None:
+def _cut_off(run: Run, k: int) -> Finding:
     first, last = run.loss(0), run.loss(k)
-    if not last - first > _SOARED * (abs(first) or 1.0):
-        return None
-    recent = _recent_losses(run, k)
-    peak = int(recent.argmax())
-    if moving and peak < len(recent) - 1 and last <= recent[peak:].min() and last < recent[peak] * (1 - 1e-9):
-        return None
-    return Verdict(
-        "diverged",
-        f"The loss rose from {brief(first)} to {brief(last)} and is not coming down; {_calm(run, k)}.",
-    )
-
-
-def _cut_off(run: Run, k: int) -> Verdict:
-    opening = f"After {counted(k, 'step')} the loss is {brief(run.loss(k), 4)}"
-    more = "raise the last stage's steps" if run.ending and k == run.last else "allow more steps"
+    if is_running_away(run, k):
+        way = "rose" if last > first else "fell"
+        text = f"The loss {way} from {brief(first)} to {brief(last)}, ever faster."
+        return Finding("diverged", text, Fault.TOO_LONG)
+    opening = f"After {counted(k, 'step')} the loss is {brief(last, 4)}"
     if not k:
-        return Verdict("max-steps", f"{opening}; {more}.")
-    recent, stepper = _recent_losses(run, k), run.leg_from(k - 1).stepper
-    early, late = recent[: len(recent) // 2], recent[len(recent) // 2 :]
-    noise = float(late.std()) if stepper.batches else 0.0
-    if late.mean() < early.mean() - noise - 1e-14 * abs(early.mean()) and late.min() < early.min():
-        return Verdict("max-steps", f"{opening} and still falling; {more}.")
-    if stepper.batches:
-        remedy = "that is the batches' noise, so lower η, add a schedule or raise batch"
-    elif np.ptp(recent) > 1e-12 * abs(recent[-1]) or run.history.step_norm[k] > 1e-6 * (
-        1 + norm(run.history.w[k])
-    ):
-        remedy = _calm(run, k)
-    elif stepper is not run.steppers[-1]:
-        remedy = "this stage has not reached its steps or until, so relax them"
-    else:
-        remedy = "raise --tol to stop here"
-    trend = "rising" if (np.diff(recent) > 0).all() else "no longer falling"
-    return Verdict("max-steps", f"{opening} and {trend}; {remedy}.")
+        return Finding("max-steps", f"{opening}.", Fault.UNFINISHED)
+    course = trend(run, k).course
+    fault = _FAULTS.get(course, Fault.TOO_LONG) if last <= first else Fault.TOO_LONG
+    return Finding("max-steps", f"{opening} and {course.value}.", fault)
 
 
-def _stopped(run: Run, k: int, by_until: bool) -> Verdict:
-    w, size = run.history.w[k], run.history.step_norm[k]
-    loss, slope = run.loss(k), brief(run.measured(np.array([k]))[1][0])
-    kind, distance = classify(run.problem, w.copy(), run.history.grad_norm[0])
+def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
+    covered, loss, size = Coverage(run, k), run.loss(k), run.history.step_norm[k]
+    kind, bottom = classify(run.problem, covered, progress)
+    slope, here = brief(run.measured(np.array([k]))[1][0]), point(covered.w)
     if by_until:
         stop = f"‖g‖ = {slope} is below until"
+    elif size < run.tol:
+        stop = f"‖s‖ = {brief(size)} is below δ = {brief(run.tol)}"
     else:
-        stop = f"‖s‖ = {brief(size)} is " + (
-            f"below δ = {brief(run.tol)}" if size < run.tol else "lost in rounding"
-        )
+        stop = f"‖s‖ = {brief(size)} is lost in rounding"
+    if bottom is None:
+        shape = "up one way and down another" if kind == "saddle" else "down every way"
+        text = f"It stopped at {here}, a {kind}, where the loss curves {shape}."
+        return Finding(kind, text, Fault.WRONG_POINT)
     if kind == "converged":
-        return Verdict(kind, f"{stop} at a local minimum, {point(w)}, where the loss is {brief(loss, 6)}.")
+        is_at = covered.shortfall(bottom.w - covered.w).max() <= AT_SHARE
+        place = f"at a local minimum, {here}" if is_at else f"near a local minimum, at {here}"
+        return Finding(kind, f"{stop} {place}, where the loss is {brief(loss, 6)}.")
     if kind == "stalled":
-        gap = (
-            f"Newton's step is {brief(distance)} long"
-            if distance < math.inf
-            else "no level point is in sight"
+        sloping = "" if by_until else f"‖g‖ = {slope}, and "
+        text = f"{stop}, but this is no minimum: {sloping}the loss can fall {_fall(loss, bottom)}."
+        return Finding(kind, text, Fault.TOO_SHORT, bottom)
+    fault = Fault.TOO_SHORT if run.history.grad_norm[k] else Fault.WRONG_POINT
+    if bottom.is_minimum:
+        text = f"{stop} at {here}, short of a minimum at {_point_apart(bottom.w, covered.w)}"
+        gain = (
+            f"the loss is {brief(loss - bottom.loss)} lower" if bottom.loss < loss else "the loss is the same"
         )
-        remedy = "raise η or lower δ"
-        if by_until:
-            remedy = "lower until"
-        elif _is_pure_newton(run, k) or run.leg_from(k - 1).stepper.search != "none":
-            remedy = "try gd or another start"
-        return Verdict(kind, f"{stop}, but this is no minimum: ‖g‖ = {slope} and {gap}; {remedy}.")
-    shape = {
-        "saddle": "a saddle, where the loss curves up one way and down another",
-        "maximum": "a maximum, where the loss curves down every way",
-        "flat": "a level spot that neither curvature nor probing shows to be a minimum",
-    }[kind]
-    remedy = (
-        "Newton seeks any level point, so descend first" if _is_pure_newton(run, k) else "start elsewhere"
+        return Finding(kind, f"{text}, where {gain}.", fault, bottom)
+    found = "and lower points beyond"
+    if not bottom.loss < loss - 1e-14 * abs(loss):
+        found = "and no lower point nearby; but that does not show it to be a minimum"
+    text = f"It stopped at {here}, with ‖g‖ = {slope}, a loss of {brief(loss, 6)}, {found}."
+    return Finding(kind, text, fault, bottom)
+
+
+def _fall(loss: float, bottom: Bottom) -> str:
+    if bottom.is_endless:
+        return "further"
+    digits = next((n for n in range(3, 17) if brief(loss, n) != brief(bottom.loss, n)), 17)
+    lowest = bottom.loss if abs(bottom.loss) > 1e-12 * abs(loss) else 0.0
+    return f"from {brief(loss, digits)} to {brief(lowest, digits)}{'' if bottom.is_minimum else ' or less'}"
+
+
+def _point_apart(w: Vector, other: Vector) -> str:
+    """w as a point or, if it would print as `other` does, as its distance from there."""
+    w = np.where(np.abs(w) > 1e-9 * np.abs(w - other), w, 0.0)
+    return (
+        point(w) if point(w) != point(other) else f"a distance of {brief(float(np.linalg.norm(w - other)))}"
     )
-    return Verdict(kind, f"It stopped at {point(w)}, {shape}; {remedy}.")

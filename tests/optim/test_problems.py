@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from gdtui.optim import FunctionLoss, InputError, load, logistic, minimize
 from gdtui.optim.problems.catalog import BUILT_IN
 from gdtui.optim.studies.minima import known_minima
-from gdtui.optim.verdicts.separation import separable
+from gdtui.optim.verdicts.separation import separation
 from tests.support.calculus import assert_exact_derivatives
 
 DATA_OPTIONS = [{"l2": 0.3}, {"summed": True, "l2": 2}, {"intercept": False}, {"standardize": False}]
@@ -80,15 +80,15 @@ def test_separability_agrees_with_a_linear_program(seed):
     y[:2] = True, False
     Z = np.column_stack([np.ones(rows), X]) * np.where(y, 1, -1)[:, None]
     gain = -linprog(-Z.sum(axis=0), A_ub=-Z, b_ub=np.zeros(rows), bounds=(-1, 1)).fun
-    assert separable(logistic(X, y)) == (gain > 1e-7)
+    assert (separation(logistic(X, y)).rows > 0) == (gain > 1e-7)
 
 
 def test_one_rare_indicator_makes_a_large_table_separable():
     random = np.random.default_rng(0)
     X, y = np.column_stack([random.standard_normal(20_000), np.zeros(20_000)]), random.random(20_000) < 0.5
-    assert not separable(logistic(X, y))
+    assert separation(logistic(X, y)) == (True, 0, ())
     X[12_345, 1] = 1
-    assert separable(logistic(X, y))
+    assert separation(logistic(X, y)) == (True, 1, (2,))
 
 
 def test_callables_need_no_derivatives_and_may_work_in_place():
@@ -112,3 +112,54 @@ def test_callables_need_no_derivatives_and_may_work_in_place():
 def test_bad_arrays_are_refused_with_the_cause(X, y, cause):
     with pytest.raises(InputError, match=cause):
         logistic(X, y)
+
+
+class Missing:
+    """Like pandas' NA, which is neither true nor false."""
+
+    def __repr__(self):
+        return "<NA>"
+
+    def __eq__(self, other):
+        return self
+
+    def __bool__(self):
+        raise TypeError("boolean value of NA is ambiguous")
+
+
+@pytest.mark.parametrize("classes", [("2", "10"), ("no", "Yes"), ("-1", "+1"), (False, True), (2, 10)])
+def test_arrays_order_their_classes_as_a_file_does(folder, classes):
+    labels = [classes[i] for i in (0, 0, 1, 0, 1, 1)]
+    (folder / "t.csv").write_text("x1,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(labels)))
+    from_arrays = minimize(logistic(range(6), labels), "newton").coefficients
+    assert from_arrays == minimize("t.csv", "newton").coefficients
+    assert from_arrays["x1"] > 0
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: minimize("bowl", steps=np.inf), "steps"),
+        (lambda: minimize("bowl", steps=2.5), "steps"),
+        (lambda: minimize("bowl", seed=None), "seed"),
+        (lambda: minimize("bowl", tol="1e-3"), "tol"),
+        (lambda: minimize("iris", passes=Missing()), "passes"),
+        (lambda: minimize("bowl", start=[1, Missing()]), "start"),
+        (lambda: minimize("bowl", start=[1, 2j]), "start"),
+        (lambda: minimize("bowl", None), "optimizer"),
+        (lambda: load(3), "problem"),
+        (lambda: load("blobs", rows=2.5), "rows"),
+        (lambda: load("iris", l2=None), "l2"),
+        (lambda: load("iris", header="no"), "header"),
+        (lambda: load("iris", features=None), "features"),
+        (lambda: logistic([1, 2, 3], [0, 1, Missing()]), "<NA>"),
+        (lambda: logistic([1, 2, 3], ["a", "a", None]), "None"),
+        (lambda: logistic([1, 2, Missing()], [0, 1, 0]), "X"),
+        (lambda: logistic(np.ma.masked_equal([1, 2, 9], 9), [0, 1, 0]), "X"),
+        (lambda: logistic([1, 2], [0, 1], summed=Missing()), "summed"),
+        (lambda: FunctionLoss("x^2", start=[1]), "loss"),
+    ],
+)
+def test_an_odd_argument_is_an_input_error_that_names_it(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()

@@ -142,3 +142,30 @@ def test_check_finds_the_classic_slips_and_shows_the_arithmetic(write, source, a
     assert done.status == 1
     assert f"first difference is at step {step}," in done.out
     assert all(part in done.out for part in ("next w, reference", "next w, yours", "rate = η/"))
+
+
+@pytest.mark.parametrize("names", [("b1", "b2"), ("beta_1", "beta_2"), ("keep", "forget")])
+def test_check_finds_out_which_parameter_is_which(write, names):
+    source = ADAM.replace("0.999", "0.99").replace("beta1", names[0]).replace("beta2", names[1])
+    write(source)
+    done = gdtui("check mine.py --against adam")
+    assert done.status == 0
+    assert f"Your {names[1]} is taken as its beta2." in done.out
+    write(source.replace("**t)", "**(t + 1))"))
+    done = gdtui("check mine.py --against adam")
+    assert (done.status, "beta1=0.9 beta2=0.99 " in done.out) == (1, True)
+
+
+def test_check_does_not_pair_a_parameter_that_the_reference_lacks(write):
+    write(
+        "def step(w, g, state, lr=0.1, decay=0.0):\n"
+        "    state['b'] = 0.9 * state.get('b', 0) + g + decay * w\n    return w - lr * state['b']"
+    )
+    done = gdtui("check mine.py --against momentum")
+    assert (done.status, "no counterpart of your decay" in done.out) == (0, True)
+
+
+@pytest.mark.parametrize("against", ["gd:steps=0", "gd:until=1e9", "gd:lr=1e60"])
+def test_check_never_agrees_without_comparing_a_step(write, against):
+    write("def step(w, g, state, lr=0.1):\n    return w + lr * g")
+    assert "no step that can be compared" in refusal(f"check mine.py --against {against}")

@@ -259,3 +259,17 @@ def test_any_bytes_give_a_fit_or_one_clear_line(tmp_path_factory, content):
     path.write_bytes(content)
     with suppress(InputError):
         assert np.isfinite(minimize(path, "gd", steps=2).loss).all()
+
+
+def test_the_line_limit_holds_for_every_line(folder):
+    (folder / "t.csv").write_text("x,y\n" + "1,0\n2,1\n" * 200 + "3" * (2 << 20) + ",1\n")
+    with pytest.raises(InputError, match="line 402 is longer"):
+        load("t.csv")
+
+
+def test_columns_that_share_a_name_get_short_names_and_the_long_ones_still_choose_them(folder):
+    (folder / "t.csv").write_text("a," * 4000 + "y\n" + "1," * 4000 + "0\n" + "2," * 4000 + "1\n")
+    weights = load("t.csv").weights
+    assert weights[1:6] == ["a", "a'", "a''", "a'''", "a'4"]
+    assert weights[-1] == "a'3999"
+    assert load("t.csv", features=["a" + "'" * 5]).weights == ["intercept", "a'5"]

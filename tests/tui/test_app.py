@@ -253,3 +253,44 @@ def test_share_shows_and_copies_the_line():
         "gd:steps=2 then newton",
     ]
     assert student.desk.clipboard in student.text
+
+
+def test_a_branch_runs_its_parents_code_until_the_files_are_read_again(folder):
+    (folder / "rate.py").write_text("SHARE = 1")
+    (folder / "mine.py").write_text(
+        "import rate\ndef step(w, g, state, lr=0.1): return w - rate.SHARE * lr * g"
+    )
+    student = Student("bowl -o mine.py --at 2")
+    before = student.w
+    (folder / "rate.py").write_text("SHARE = 2")
+    (folder / "mine.py").write_text(
+        "import rate\ndef step(w, g, state, lr=0.1): return w - rate.SHARE * lr * w"
+    )
+    assert student.press("+").w == before
+    assert len(student.optimizers) == 2
+    (folder / "rate.py").write_text("SHARE = 5")
+    assert student.press("R").w == pytest.approx([1.5 / 4, 1 / 4])
+
+
+@pytest.mark.parametrize(
+    ("scene", "advice", "keys"),
+    [
+        ("valley -o gd:lr=1.1", "press g, then e, and set lr to 0.9", "ge<ctrl+u>0.9<enter>"),
+        ("himmelblau -o newton", "press g, then o, and choose damped-newton", "godamped-newton<enter>"),
+        ("cancer -o newton", "press e and set l2 to 0.01", "e" + "<tab>" * 7 + "0.01<enter>"),
+    ],
+)
+def test_a_remedy_names_keys_that_lead_to_the_minimum(scene, advice, keys):
+    student = Student(scene).press("G")
+    pane = " ".join(" ".join(line[1:45] for line in student.text.splitlines()[14:22]).split())
+    assert advice in pane
+    assert "--" not in pane
+    assert "converged" in student.press(keys + "G").text
+
+
+def test_newtons_zero_step_is_not_shown_as_a_small_one():
+    student = Student("challenger -o newton --start 2,2")
+    while student.session.explanation(student.session.run).s.any():
+        student.press("n")
+    assert "H is 0 along g" in student.text
+    assert "< δ" not in student.text

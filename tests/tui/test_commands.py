@@ -181,3 +181,23 @@ def test_a_students_own_modules_shadow_nothing(folder):
         ).returncode
         == 0
     )
+
+
+def test_plot_gives_each_run_the_same_passes():
+    out = gdtui("plot iris -o sgd -o gd --passes 20 --select 2").out
+    (run,) = gdtui("run iris -o gd --passes 20 --format json").runs
+    assert "gd: max-steps at step 20" in out
+    assert f"{run['loss'][-1]:.4g} max-steps" in out
+    assert "against passes" in out
+
+
+@pytest.mark.parametrize(
+    ("closed", "status", "out", "err"),
+    [(">&-", 2, "", "gdtui: cannot write the output: Bad file descriptor\n"), ("2>&- <&-", 0, "{", "")],
+)
+def test_a_closed_stream_gives_no_traceback_and_spoils_no_other(folder, closed, status, out, err):
+    (folder / "t.csv").write_text("x,y\n1,0\n2,1\n3,0\n")
+    problem = "t.csv" if out else "valley"
+    command = f"'{GDTUI}' run {problem} --format json {closed}"
+    done = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
+    assert (done.returncode, done.stdout[:1], done.stderr) == (status, out, err)

@@ -15,13 +15,36 @@ from gdtui.tui.views.view import Pick
 def press(desk: Desk, key: str) -> None:
     if key == "ctrl+c":
         desk.quitting = True
-    elif desk.dialog:
+    elif desk.is_between_scenes and (key == "escape" or (key == "q" and not desk.typed_ahead)):
+        desk.typed_ahead.clear()
+        _press(desk, key)
+    else:
+        _in_turn(desk, partial(_press, desk, key))
+
+
+def click(desk: Desk, column: int, row: int) -> None:
+    _in_turn(desk, partial(_click, desk, column, row))
+
+
+def paste(desk: Desk, text: str) -> None:
+    _in_turn(desk, partial(_paste, desk, text))
+
+
+def _in_turn(desk: Desk, action: Action) -> None:
+    if desk.is_between_scenes or desk.typed_ahead:
+        desk.typed_ahead.append(action)
+    else:
+        action()
+
+
+def _press(desk: Desk, key: str) -> None:
+    if desk.dialog:
         _answer(desk, close if key == "escape" else desk.dialog.press(key))
     else:
         _work(desk, partial(_act, desk, key))
 
 
-def click(desk: Desk, column: int, row: int) -> None:
+def _click(desk: Desk, column: int, row: int) -> None:
     if desk.dialog:
         _answer(desk, desk.dialog.click(row) if desk.dialog.box.holds(column, row) else close)
     else:
@@ -56,7 +79,9 @@ def _act(desk: Desk, key: str) -> None:
     elif desk.moving_start and key in ("enter", "escape", "m"):
         desk.moving_start = False
     elif key == "escape":
-        desk.cancel()
+        # An export is given up only when there is nothing else to stop.
+        session = desk.session
+        desk.cancel(exports_too=not (desk.is_between_scenes or desk.playing or session.step < session.wanted))
     elif key == "enter":
         menus.offers_menu(desk)
     elif key in ("up", "down"):
@@ -79,7 +104,7 @@ def _scroll(desk: Desk, up: bool) -> None:
         edits.select_next(desk, -1 if up else 1)
 
 
-def paste(desk: Desk, text: str) -> None:
+def _paste(desk: Desk, text: str) -> None:
     if desk.dialog:
         desk.dialog.paste(" ".join(text[:MAX_TEXT].split()))
     else:

@@ -1,14 +1,19 @@
 """The app's state, and the few changes that every action is made of."""
 
 import math
+import os
+from collections import deque
 from collections.abc import Callable
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
 from gdtui.optim.errors import InputError
+from gdtui.optim.methods.stages import scripts_of
 from gdtui.optim.problems.catalog import is_file
 from gdtui.optim.progress import Progress
+from gdtui.optim.wording import listed
 from gdtui.tui.app.dialogs import Action, Dialog
+from gdtui.tui.app.remedies import as_keys
 from gdtui.tui.drawing.grid import Box
 from gdtui.tui.drawing.look import Look
 from gdtui.tui.lessons.progress import Study
@@ -22,6 +27,8 @@ T = TypeVar("T")
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)  # steps a second
 _UNDO_DEPTH = 100
+# The slot of the one task that keys wait for. That of an export is its path.
+_TASK = "task"
 
 
 class Task(NamedTuple):
@@ -36,7 +43,7 @@ class Task(NamedTuple):
 
 class Desk:
     def __init__(self, race: Race, look: Look, jobs: Jobs, study: Study | None = None) -> None:
-        self.session, self.look, self.study = Session(race, jobs), look, study
+        self.session, self.look, self.study = Session(race, jobs, as_keys), look, study
         self.panes = Panes()
         self.dialog: Dialog | None = None
         self.message, self.is_error = "", False
@@ -50,6 +57,8 @@ class Desk:
         self._undo: list[Scene] = []
         self._tasks: dict[str, Task] = {}
         self._asker: Dialog | None = None
+        self.typed_ahead: deque[Action] = deque()  # the keys that came between scenes
+        self._is_rejoining = False  # the runs are on their way to the step that the next key is for
         self.session.catch_up()
         self._tell_notes()
 
@@ -80,26 +89,54 @@ class Desk:
     def undertake(
         self, work: Callable[[Progress], T], cost: float, label: str, then: Callable[[T], None]
     ) -> None:
-        """Does `work`, in the background if it is slow, and passes on its result.
-
-        It replaces an unfinished task that has the same label.
-        """
-        self.session.jobs.drop(lambda slot: slot == label)
-        self._tasks[label] = Task(work, cost, label, then, self._asker)
+        """Does `work`, in the background if it is slow, and passes on its result. Keys wait for it."""
+        self.session.jobs.drop(lambda slot: slot == _TASK)
+        self._tasks[_TASK] = Task(work, cost, label, then, self._asker)
         self._finish_tasks()
 
+    def export(self, name: str, work: Callable[[Progress], None], cost: float) -> None:
+        """Writes a file while the user goes on. Nothing but escape stops that."""
+        path = os.path.realpath(os.path.expanduser(name))
+        if path in self._tasks:
+            raise InputError(f"{name} is still being written")
+        self.session.jobs.drop(lambda slot: slot == path)
+        self._tasks[path] = Task(
+            work, cost, f"writing {name}", lambda _: self.tell(f"Wrote {name}."), self._asker
+        )
+        self._finish_tasks()
+
+    @property
+    def exports(self) -> dict[str, Task]:
+        """Those that are not finished, by path."""
+        return {slot: task for slot, task in self._tasks.items() if slot != _TASK}
+
+    def result_of(self, slot: str) -> Any:
+        """Raises Pending while the task goes on. After that it is forgotten, even if it failed."""
+        task = self._tasks[slot]
+        try:
+            result = self.session.jobs.ask(slot, (), task.work, task.cost, task.label)
+        except InputError:
+            del self._tasks[slot]
+            raise
+        del self._tasks[slot]
+        return result
+
     def _finish_tasks(self) -> None:
-        for work, cost, label, then, dialog in list(self._tasks.values()):
+        for slot, task in list(self._tasks.items()):
             try:
-                result = self.session.jobs.ask(label, (), work, cost, label)
+                if slot in self._tasks:
+                    task.then(self.result_of(slot))
             except Pending:
                 continue
             except InputError as error:
-                del self._tasks[label]
-                self._refuse(error, dialog)
-            else:
-                del self._tasks[label]
-                then(result)
+                if slot == _TASK:  # they were meant for a scene that did not come
+                    self.typed_ahead.clear()
+                self._refuse(error, None if self.dialog else task.dialog)
+
+    @property
+    def is_between_scenes(self) -> bool:
+        """Whether a key would act on a scene, or at a step, that is about to go."""
+        return _TASK in self._tasks or self._is_rejoining
 
     def change(
         self,
@@ -121,6 +158,8 @@ class Desk:
             if race.problem is not problem:
                 session.limit, self._played = None, None
             session.adopt(race)
+            is_slow_to_start = bool(fork or scripts_of(run.plan for run in race.runs))
+            self._is_rejoining = is_slow_to_start and session.step < session.wanted
             if race.problem is not problem:
                 self._tell_notes()
             if then:
@@ -143,10 +182,15 @@ class Desk:
             raise InputError("there is nothing to undo")
         self.change(self._undo.pop(), remember=False)
 
-    def cancel(self) -> None:
+    def cancel(self, exports_too: bool = False) -> None:
         """Stops all that goes on by itself."""
-        self._tasks, self.moving_start = {}, False
-        self.session.jobs.cancel()
+        if exports_too and self.exports:
+            self.tell(
+                f"Stopped {listed([task.label for task in self.exports.values()])}; nothing was written."
+            )
+        self._tasks = {} if exports_too else self.exports
+        self.moving_start = self._is_rejoining = False
+        self.session.jobs.cancel(sparing=self._tasks)
         self.session.halt()
         self.pause()
 
@@ -172,12 +216,16 @@ class Desk:
             if due:  # from the step shown, so that slow steps do not build up a debt
                 session.go_to(session.step + due)
         session.catch_up()
+        self._is_rejoining &= session.step < session.wanted
+        while self.typed_ahead and not (self.is_between_scenes or self.quitting):
+            self.typed_ahead.popleft()()
+            self._is_rejoining = bool(self.typed_ahead) and session.step < session.wanted
         if session.trouble:
             self.pause()
             self.tell(session.trouble, is_error=True)
             session.trouble = ""
         if session.at_end:
             self.pause()
-        if self.study and not self._tasks:
+        if self.study and _TASK not in self._tasks:
             self.study.notice(session)
         return None if self._played is None else max(1 / 30, self._played + 1 / self.speed - monotonic())

@@ -3,7 +3,7 @@
 import math
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.stages import Plan, names_script, parse_plan, plan_text
+from gdtui.optim.methods.stages import Plan, parse_plan, plan_text, script_names
 from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.problems.catalog import is_data
 from gdtui.optim.runs.branching import branch, remaining, without_changes
@@ -120,13 +120,13 @@ def with_problem(scene: Scene, problem: str) -> Scene:
 
 def _portable(optimizer: str) -> str:
     """Without η, which suits one problem only, and without the stages that only changed it."""
-    if names_script(optimizer):
+    if script_names(optimizer):
         return optimizer
     return plan_text(tuple(stage.changed({"lr": ""}) for stage in without_changes(parse_plan(optimizer))))
 
 
 def _samples(optimizer: str) -> bool:
-    return not names_script(optimizer) and any(stage.values().get("batch") for stage in parse_plan(optimizer))
+    return not script_names(optimizer) and any(stage.values().get("batch") for stage in parse_plan(optimizer))
 
 
 def choose_problem(desk: Desk, problem: str) -> None:

@@ -9,6 +9,7 @@ from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.data.dataset import DataOptions, feature_list
 from gdtui.optim.data.header import UnclearHeader
 from gdtui.optim.data.reader import column_names
+from gdtui.optim.data.text import require_ordinary
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import plan_text
 from gdtui.optim.problems.formula import FormulaLoss
@@ -149,10 +150,10 @@ def formula_form(desk: Desk) -> None:
 
 def columns_form(desk: Desk, path: str, header: str = "") -> None:
     """Asks which column of a file is the label, and which are features."""
-    if os.path.exists(full := os.path.expanduser(path)) and not os.path.isfile(full):
-        raise InputError(f"{path} is not an ordinary file")
+    full = Path(os.path.expanduser(path))
+    require_ordinary(full)
     try:
-        columns = column_names(Path(full), DataOptions(header=header))
+        columns = column_names(full, DataOptions(header=header))
     except UnclearHeader:
         choices = {"the header": "yes", "data": "no"}
         items = [

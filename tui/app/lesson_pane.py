@@ -2,13 +2,20 @@
 
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.lessons.goals import last_chance
+from gdtui.tui.lessons.goals import fair_steps, last_chance
 from gdtui.tui.lessons.lesson import Page
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.state.session import Session
 
-_OFF_TASK = "That counts only on this page's problem and start; `,` resets the page."
-_TOO_LATE = "Past the goal's last step; `,` resets the page."
+
+def _obstacle(study: Study, session: Session) -> str:
+    """Why the goal cannot be met from here, if it cannot."""
+    allowed = study.page.allowed_optimizers
+    if not study.is_on_task(session):
+        return "That counts only on this page's problem and start"
+    if allowed and session.step > fair_steps(session.run, allowed):
+        return f"Only steps by {' or '.join(sorted(allowed))} count here"
+    return "Past the goal's last step" if session.step > last_chance(study.page.goal) else ""
 
 
 def page_lines(page: Page, met: bool, ruler: Grid, roomy: bool) -> list[tuple[str, int]]:
@@ -38,8 +45,8 @@ def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None
     inside = pane.framed(f"{study.index + 1}/{len(pages)} {study.page.title}", Ink.KEY)
     lines = page_lines(study.page, study.met, pane, roomy)
     waiting = bool(study.page.goal) and not study.met
-    if waiting and (not study.is_on_task(session) or session.step > last_chance(study.page.goal)):
-        warning = inside.wrap(_TOO_LATE if study.is_on_task(session) else _OFF_TASK)
+    if waiting and (obstacle := _obstacle(study, session)):
+        warning = inside.wrap(f"{obstacle}; `,` resets the page.")
         # It takes the place of the page's first lines if need be, so that the goal stays in view.
         lines = [*lines, *((line, Ink.BAD) for line in warning)][-max(len(lines), inside.height) :]
     hidden = max(0, len(lines) - inside.height)

@@ -25,7 +25,7 @@ def details(desk: Desk) -> None:
     run, names = session.run, session.problem.weights
     lines = [desk.scene.optimizer[session.selected]]
     if verdict := session.verdict(run):
-        lines += [f"{verdict.name}: {verdict.reason}"]
+        lines += [f"{verdict.name}: {session.reason(run, verdict)}"]
     if move := session.explanation(run):
         lines += ["", f"The move from t = {move.step} to {move.step + 1}", *summary(move, run.tol, ruler), ""]
         every = arithmetic(move)

@@ -1,5 +1,6 @@
 """Ways out of the app for a scene: its command line, its runs and its picture."""
 
+import math
 import os
 from functools import partial
 from typing import TextIO
@@ -48,12 +49,11 @@ def _export(desk: Desk, name: str, replace: bool) -> None:
             if kind in PICTURES:
                 file.write(text)
                 return
-            reports = [Report(run, judge(run, k), every(k, 1), progress=progress) for run, k in places]
+            reports = [
+                Report(run, judge(run, k, progress), every(k, 1), progress=progress) for run, k in places
+            ]
             WRITERS[kind](file, problem, reports, BRAILLE)
 
         save(name, write, replace)
 
-    cost = (
-        0 if kind in PICTURES else sum(k * (10 + problem.cost) + 20 * problem.hessian_cost for _, k in places)
-    )
-    desk.undertake(work, cost, "writing", lambda _: desk.tell(f"Wrote {name}."))
+    desk.export(name, work, 0 if kind in PICTURES else math.inf)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.stages import Stage
+from gdtui.optim.methods.stages import Stage, usual_name
 from gdtui.optim.studies.check import Comparison, check, matched
-from gdtui.optim.wording import brief, counted, point
+from gdtui.optim.wording import brief, counted, listed, point
 from gdtui.tui.output.console import Console
 from gdtui.tui.state.command_line import Request
 from gdtui.tui.state.options import written
@@ -14,9 +14,17 @@ from gdtui.tui.state.options import written
 def main(request: Request, console: Console) -> int:
     if request.subject is None or not request("against"):
         raise InputError("name a file and an optimizer, as in: gdtui check mine.py --against adagrad")
-    mine, reference = matched(request.subject, request("against"))
+    sides = matched(request.subject, request("against"))
+    mine, reference, pairing = sides
+    comparisons = list(check(sides))
+    if not any(each.steps or each.failure or each.reference for each in comparisons):
+        raise InputError(f"{reference} takes no step that can be compared; give it usual settings, or none")
     console.table([("yours", _settings(mine)), ("reference", _settings(reference))])
-    comparisons = list(check(mine, reference))
+    for own, name in pairing.items():
+        if usual_name(own) != name:
+            console.say(f"Your {own} is taken as its {name}.")
+    if unpaired := [parameter.name for parameter in mine.method.own if parameter.name not in pairing]:
+        console.say(f"It has no counterpart of your {listed(unpaired)}.")
     console.say()
     console.table([(_outcome(each), _place(each), each.case.exposes) for each in comparisons])
     console.say()
@@ -50,7 +58,7 @@ def _place(comparison: Comparison) -> str:
 def _outcome(comparison: Comparison) -> str:
     if comparison.failure or comparison.reference:
         return f"{'fails' if comparison.failure else 'differs'} at step {comparison.steps + 1}"
-    return f"agrees for {counted(comparison.steps, 'step')}"
+    return f"agrees for {counted(comparison.steps, 'step')}" if comparison.steps else "no step to compare"
 
 
 def _gap(comparison: Comparison) -> float:

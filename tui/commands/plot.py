@@ -35,6 +35,11 @@ def main(request: Request, console: Console) -> int:
     race = named_race(request, "plot", console)
     if at is None:
         run_to_the_end(race, request("steps"), request("passes"), console)
+    if "passes" in request.given and at is None:
+        # Each run has had its passes, in a number of steps of its own, so that is what they are compared by.
+        for run in race.runs:
+            run.end_here()
+        race = race._replace(scene=race.scene._replace(x_axis=request.given.get("x_axis", "passes")))
     session = Session(race, Jobs())
     session.go_to(max(run.last for run in race.runs) if at is None else at)
     session.limit = session.step if at is None else None

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,19 +80,33 @@ def last_chance(goal: Goal) -> float:
     return min(map(float, limits), default=np.inf)
 
 
-def is_met(goal: Goal, session: Session) -> bool:
+def demanded_optimizers(goal: Goal) -> set[str]:
+    return {str(each.value) for each in goal if each.quantity == "optimizer" and each.sign == "="}
+
+
+def fair_steps(run: Run, allowed: Set[str] | None) -> float:
+    """How many steps a run takes before an optimizer that is not allowed takes one. None allows any."""
+    ends = [*(leg.first for leg in run.legs[1:]), np.inf]
+    for leg, end in zip(run.legs, ends, strict=False):
+        if allowed is not None and end > leg.first and leg.stepper.stage.method.name not in allowed:
+            return leg.first
+    return np.inf
+
+
+def is_met(goal: Goal, session: Session, allowed: Set[str] | None) -> bool:
     """Whether one run meets every condition at once, at some step up to the cursor."""
-    return any(_meets(goal, run, session) for run in session.runs)
+    return any(_meets(goal, run, session, allowed) for run in session.runs)
 
 
 @np.errstate(all="ignore")
-def _meets(goal: Goal, run: Run, session: Session) -> bool:
+def _meets(goal: Goal, run: Run, session: Session, allowed: Set[str] | None) -> bool:
     k = session.place(run)
     by_verdict = any(condition.quantity == "verdict" for condition in goal)
     verdict = session.verdict(run) if by_verdict else None
     if by_verdict and verdict is None:
         return False
     steps = np.array([k]) if by_verdict else surveyed(run, 0, k)
+    steps = steps[steps <= fair_steps(run, allowed)]
     for condition in goal:
         quantity, sign, value = condition
         if verdict and quantity == "verdict":

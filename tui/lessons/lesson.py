@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from gdtui.optim.data.text import open_text
+from gdtui.optim.data.text import read_small, require_ordinary
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.stages import names_script
+from gdtui.optim.methods.stages import parse_plan, script_names
 from gdtui.optim.problems.catalog import BUILT_IN, is_file
-from gdtui.tui.lessons.goals import Goal, read_goal
+from gdtui.tui.lessons.goals import Goal, demanded_optimizers, read_goal
 from gdtui.tui.state.command_line import read_line
 from gdtui.tui.state.race import Race, build_race
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.views.registry import check_views
 
-MAX_BYTES = 1 << 20
 MAX_PAGES = 200
 
 _LABEL = re.compile(
@@ -41,6 +41,15 @@ class Page:
     solution: Scene | None = None
     lines: dict[str, int] = field(default_factory=dict)  # where the scene, the solution and the goal stand
 
+    @cached_property
+    def allowed_optimizers(self) -> set[str] | None:
+        """Those that may take steps towards a goal that demands an optimizer. None if any may."""
+        demanded = demanded_optimizers(self.goal)
+        if not demanded:
+            return None
+        texts = [*self.scene.optimizer, *(self.solution.optimizer if self.solution else ())]
+        return demanded | {stage.method.name for text in texts for stage in parse_plan(text)}
+
 
 @dataclass
 class Lesson:
@@ -58,10 +67,7 @@ def _at(path: Path, line: int) -> Iterator[None]:
 
 
 def read_lesson(path: Path) -> Lesson:
-    with open_text(path) as (file, size):
-        if size > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of 1 MiB")
-        text = file.read()
+    text = read_small(path)
     lesson, label = Lesson(path), ""
     for line, kind, content in _blocks(text, path):
         with _at(path, line):
@@ -168,12 +174,11 @@ def _add_scene(lesson: Lesson, part: str, line: int, content: str) -> None:
     if part in page.lines:
         raise InputError(f"this page already has a {part}, on line {page.lines[part]}")
     scene = read_line(content.translate(_STRAIGHT).removeprefix("$ "))
-    if any(map(names_script, scene.optimizer)):
+    if any(map(script_names, scene.optimizer)):
         raise InputError("a lesson never runs code, so it cannot use a .py optimizer")
     beside = os.path.join(lesson.path.parent, os.path.expanduser(scene.problem))
     if scene.problem not in BUILT_IN and (is_file(scene.problem) or os.path.isfile(beside)):
-        if os.path.exists(beside) and not os.path.isfile(beside):
-            raise InputError(f"{scene.problem} is not an ordinary file")
+        require_ordinary(Path(beside))
         scene = scene._replace(problem=beside.removeprefix("./"))
     page.lines[part] = line
     setattr(page, part, scene)

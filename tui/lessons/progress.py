@@ -36,5 +36,5 @@ class Study:
     def notice(self, session: Session) -> None:
         if self.page.goal and not self.met and self.is_on_task(session):
             with suppress(Pending):
-                self.met = is_met(self.page.goal, session)
+                self.met = is_met(self.page.goal, session, self.page.allowed_optimizers)
                 self.scroll = 0 if self.met else self.scroll

@@ -1,7 +1,9 @@
 """Writes a file whole or not at all, and replaces one only on request."""
 
+import atexit
 import os
 import tempfile
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TextIO
@@ -9,32 +11,47 @@ from typing import TextIO
 from gdtui.optim.errors import InputError
 from gdtui.optim.wording import quoted
 
+# The hidden files that are being written, each beside the name that it will take.
+_drafts: set[str] = set()
+# Held while a draft is made or takes its name, so that the process never ends halfway through either.
+_changing = threading.RLock()
+
 
 def save(name: str, write: Callable[[TextIO], object], replace: bool) -> None:
-    path, leftovers = os.path.realpath(os.path.expanduser(name)), []
+    path, draft = os.path.realpath(os.path.expanduser(name)), ""
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             raise InputError(f"{quoted(name)} is not an ordinary file; give the name of one")
-        try:
-            # Claims the name, and gives the file the permissions that a new one should have.
-            open(path, "x").close()
-            leftovers.append(path)
-        except FileExistsError:
-            if not replace:
-                raise InputError(f"{quoted(name)} exists; choose another name, or add --force") from None
-            open(path, "a").close()  # a file that may not be written may not be replaced either
-        handle, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".gdtui-")
-        leftovers.append(draft)
+        with _changing:
+            handle, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".gdtui-")
+            _drafts.add(draft)
         with open(handle, "w", encoding="utf-8", newline="") as file:
             write(file)
             file.flush()
             os.fsync(handle)
-        os.chmod(draft, os.stat(path).st_mode)
-        os.replace(draft, path)
-        leftovers.clear()
+        with _changing:
+            # This claims the name with the permissions that a new file should have. It fails for a file
+            # that may not be written, which may not be replaced either.
+            open(path, "a" if replace else "x").close()
+            os.chmod(draft, os.stat(path).st_mode)
+            os.replace(draft, path)
+    except FileExistsError:
+        raise InputError(f"{quoted(name)} exists; choose another name, or add --force") from None
     except OSError as error:
         raise InputError(f"cannot write {quoted(name)}: {error.strerror}") from None
     finally:
-        for leftover in leftovers:
-            with suppress(OSError):
-                os.unlink(leftover)
+        _discard(draft)
+
+
+@atexit.register
+def discard_drafts() -> None:
+    """For a process that is about to end. No other thread can finish a file after this."""
+    _changing.acquire()
+    for draft in list(_drafts):
+        _discard(draft)
+
+
+def _discard(draft: str) -> None:
+    with suppress(OSError):
+        os.unlink(draft)
+    _drafts.discard(draft)

@@ -14,6 +14,7 @@ from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
+from gdtui.optim.verdicts.remedy import as_options
 from gdtui.optim.verdicts.verdict import Verdict
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.glyphs import Glyphs, width
@@ -28,6 +29,11 @@ class Report(NamedTuple):
     steps: Indices
     extras: tuple[tuple[str, Any], ...] = ()  # what a sweep adds
     progress: Progress = unwatched
+
+    @property
+    def reason(self) -> str:
+        """A sweep tries other settings itself, so its runs get no remedy."""
+        return self.verdict.finding if self.extras else self.verdict.explained(as_options, self.progress)
 
     def blocks(self) -> Iterator[Indices]:
         size = max(1, min(4096, int(200_000 / self.run.problem.cost), 100_000 // self.run.problem.dimension))
@@ -74,8 +80,8 @@ def write_json(out: TextIO, problem: Objective, reports: Iterable[Report], glyph
     about = {"problem": problem.name, "objective": problem.description, "weights": list(problem.weights)}
     out.write(json.dumps(about | {"notes": list(problem.notes)})[:-1] + ',\n "runs": [')
     for index, report in enumerate(reports):
-        name, reason = report.verdict
-        fields = {"optimizer": plan_text(report.run.plan), "verdict": name, "reason": glyphs.spell(reason)}
+        reason = glyphs.spell(report.reason)
+        fields = {"optimizer": plan_text(report.run.plan), "verdict": report.verdict.name, "reason": reason}
         out.write("," * bool(index) + "\n  " + json.dumps(fields | dict(report.extras))[:-1])
         for column in [*scalar_columns(problem), "w"]:
             out.write(f',\n   "{column}": [')
@@ -132,7 +138,7 @@ def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyp
         for step, loss, *others, w in report.rows():
             cells = [str(step), brief(loss, 7), *(_cell(value) for value in (*others, *w[:shown]))]
             out.write(" ".join(map(str.rjust, cells, widths)) + "\n")
-        say(f"{report.verdict.name}: {report.verdict.reason}")
+        say(f"{report.verdict.name}: {report.reason}")
         if found := report.coefficients():
             say("coefficients: " + ", ".join(f"{name} = {brief(value, 6)}" for name, value in found.items()))
 

@@ -1,7 +1,7 @@
 """Work that is too slow for a key press: done on a thread, with progress, and open to being cancelled."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any, TypeVar, cast
@@ -33,6 +33,7 @@ class Job:
         self.share = 0.0
         self.done = self.cancelled = False
         self.outdated = False
+        self.is_awaited = False  # a frame is waiting for it, so it must not be parked
         self.thread: threading.Thread | None = None
         self.value: Any = None
         self.error: BaseException | None = None
@@ -67,9 +68,11 @@ class Jobs:
                 self._perform(job, work, unwatched)
             else:
                 job.thread = threading.Thread(target=self._run, args=(job, work), daemon=True)
+                job.is_awaited = not label  # a short wait is calmer than a pane that blinks
                 job.thread.start()
-                if not label:  # a short wait is calmer than a pane that blinks
+                if job.is_awaited:
                     job.thread.join(max(0.0, self._patient_until - monotonic()))
+                    job.is_awaited = False
         if job.cancelled and not job.outdated:
             raise Pending("Cancelled. Press r to start again.")
         if not job.done or job.outdated:
@@ -78,17 +81,11 @@ class Jobs:
             raise job.error
         return cast(T, job.value)
 
-    def cancel(self) -> None:
-        """Stops the long work, which is that with a label."""
-        for job in self.running:
-            job.cancelled = bool(job.label)
-
-    def wind_down(self) -> None:
-        """Gives cancelled work a moment to tidy up, such as to remove a half-written file."""
-        self.cancel()
-        for job in self._slots.values():
-            if job.thread:
-                job.thread.join(0.3)
+    def cancel(self, sparing: Container[Hashable] = ()) -> None:
+        """Stops the long work, which is that with a label, except in the slots that it spares."""
+        for slot, job in self._slots.items():
+            if job.label and not job.done and slot not in sparing:
+                job.cancelled = True
 
     def retry(self) -> None:
         """Lets cancelled work start again when it is next asked for."""
@@ -113,7 +110,8 @@ class Jobs:
     def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
         def report(share: float) -> None:
             job.share = share
-            self._clear.wait()
+            if not job.is_awaited:
+                self._clear.wait()
             if job.cancelled:
                 raise Cancelled
 

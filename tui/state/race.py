@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.errors import InputError, unknown
-from gdtui.optim.methods.stages import names_script, parse_plan
+from gdtui.optim.methods.stages import parse_plan, script_names, scripts_of
 from gdtui.optim.problems.catalog import is_file, load_problem
 from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
@@ -38,14 +38,15 @@ def build_race(
     """Raises InputError, and changes nothing, if the scene is bad. What `before` computed is used again."""
     problem = _problem(scene, before, progress)
     spare = list(zip(before.scene.optimizer, before.runs, strict=True)) if before else []
-    plans = {text: run.plan for text, run in spare}
+    # A file in use is not read again, so that a branch runs the same code as its parent.
+    scripts = scripts_of(run.plan for _, run in spare)
     if not before or before.problem is not problem or _settings(before.scene) != _settings(scene):
         spare, fork = [], None
     runs: list[Run] = []
     for number, text in enumerate(scene.optimizer, 1):
         run = next((run for old, run in spare if old == text and run not in runs), None)
         if run is None:
-            run = Run(problem, plans.get(text) or parse_plan(text), *_settings(scene))
+            run = Run(problem, parse_plan(text, scripts), *_settings(scene))
             if fork and number == scene.select:
                 run.borrow(*fork)
         runs.append(run)
@@ -62,9 +63,8 @@ def _settings(scene: Scene) -> tuple[tuple[float, ...] | None, float, int]:
 
 def builds_quickly(scene: Scene, before: Race | None) -> bool:
     """Whether `build_race` will be done before anyone could notice."""
-    if any(
-        names_script(text) and (not before or text not in before.scene.optimizer) for text in scene.optimizer
-    ):
+    loaded = scripts_of(run.plan for run in before.runs) if before else {}
+    if any(script_names(text) - set(loaded) for text in scene.optimizer):
         return False
     if before and _same_table(scene, before.scene):
         return before.problem.cost < 1000

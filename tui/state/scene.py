@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gdtui.optim.data.dataset import DataOptions
+from gdtui.optim.methods.parameters import DEFAULT_TOL
 from gdtui.optim.problems.catalog import ProblemSpec
-from gdtui.optim.runs.run import DEFAULT_TOL
 
 MAX_RUNS = 8
 

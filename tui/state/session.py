@@ -16,6 +16,7 @@ from gdtui.optim.runs.explain import Explainer, Explanation
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.studies.minima import Minima, known_minima
+from gdtui.optim.verdicts.remedy import Phrasing, as_options
 from gdtui.optim.verdicts.verdict import Verdict, judge
 from gdtui.tui.state.jobs import QUICK, Jobs, Pending
 from gdtui.tui.state.race import Race
@@ -28,8 +29,9 @@ _SECONDS_ON_A_KEY = 0.012
 
 
 class Session:
-    def __init__(self, race: Race, jobs: Jobs) -> None:
-        self.race, self.jobs = race, jobs
+    def __init__(self, race: Race, jobs: Jobs, phrase: Phrasing = as_options) -> None:
+        """`phrase` spells a remedy for whoever will read it."""
+        self.race, self.jobs, self._phrase = race, jobs, phrase
         self.wanted = race.scene.at  # the step asked for
         self._asked = self.wanted  # the same, even if the runs ended before it
         self.step = 0  # the step shown, which is as near to that as the runs have come
@@ -184,7 +186,15 @@ class Session:
         if not self.has_ended(run) and self.step != self.limit:
             return None
         k = self.place(run)
-        return self.ask("verdict", run, k, lambda _: judge(run, k), 20 * run.problem.hessian_cost)
+        # Probing a kink or a level floor can take a while on any problem.
+        return self.ask("verdict", run, k, partial(judge, run, k), math.inf)
+
+    def reason(self, run: Run, verdict: Verdict) -> str:
+        """The verdict's whole sentence or, until its remedy has been tried out, what was found."""
+        if verdict.has_advice:
+            with suppress(Pending):
+                return self.ask("reason", run, verdict, partial(verdict.explained, self._phrase), math.inf)
+        return verdict.finding
 
     def minima(self) -> Minima:
         problem = self.problem

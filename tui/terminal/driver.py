@@ -15,6 +15,7 @@ from textual.message import Message
 
 from gdtui.tui.drawing.ansi import CLEAR
 from gdtui.tui.terminal.incoming import Incoming
+from gdtui.tui.terminal.lifeline import Lifeline
 
 # Reports of every mouse move and of focus would flood a slow link. Old terminals print the rest as text.
 _UNWANTED = {"\x1b[?1003h", "\x1b[?1015h", "\x1b[?1004h", "\x1b[?2026$p", "\x1b[?2048$p", "\x1b[<u"}
@@ -24,9 +25,9 @@ _LEAVE_SCREEN = "\x1b[?1049l"
 class Attached(Message):
     """The driver has taken over the terminal, at the start or after Ctrl-Z, and the screen is unknown."""
 
-    def __init__(self, driver: "Driver") -> None:
+    def __init__(self, driver: "Driver", size: tuple[int, int]) -> None:
         super().__init__()
-        self.driver = driver
+        self.driver, self.size = driver, size
 
 
 class Background(Message):
@@ -48,8 +49,9 @@ class _WakingEvent(threading.Event):
 
 
 class Driver(LinuxDriver):
-    def __init__(self, *args: Any, **settings: Any) -> None:
+    def __init__(self, lifeline: Lifeline, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
+        self._lifeline = lifeline
         self._file = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
         self.exit_event = self._stop = _WakingEvent()
 
@@ -62,7 +64,7 @@ class Driver(LinuxDriver):
         if not self._is_reading:  # SIGCONT also follows a SIGSTOP, which the app never saw
             super().start_application_mode()  # type: ignore[no-untyped-call]
         if self._is_reading:
-            self.send_message(Attached(self))
+            self.send_message(Attached(self, self._get_terminal_size()))
 
     @property
     def _is_reading(self) -> bool:
@@ -87,6 +89,8 @@ class Driver(LinuxDriver):
                 continue
             keys = incoming.feed(self._read() if ready else b"")
             unsettled = bool(ready)
+            if "\x03" in keys:
+                self._lifeline.expect_exit(128 + signal.SIGINT)
             if keys == "\x1b":
                 self.send_message(events.Key("escape", keys))
             else:
@@ -99,6 +103,5 @@ class Driver(LinuxDriver):
         except OSError:
             data = b""
         if not data:
-            # The link is gone, and SIGHUP was ignored. There is no terminal to restore or to write to.
-            os._exit(128 + signal.SIGHUP)
+            self._lifeline.hang_up()
         return data

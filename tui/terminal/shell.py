@@ -10,7 +10,9 @@ import os
 import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from time import monotonic
+from typing import cast
 
 from textual import events
 from textual.app import App
@@ -21,6 +23,7 @@ from gdtui.tui.drawing import ansi
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import DARK, LIGHT
 from gdtui.tui.terminal.driver import Attached, Background, Driver
+from gdtui.tui.terminal.lifeline import Lifeline
 from gdtui.tui.terminal.pacing import Pacer
 
 _ASK_BACKGROUND = "\x1b]11;?\x1b\\"
@@ -31,9 +34,10 @@ _FRAME_GAP = 0.008  # keys that come closer than this share a frame
 class Shell(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, make_desk: Callable[[Callable[[], None]], Desk]) -> None:
+    def __init__(self, make_desk: Callable[[Callable[[], None]], Desk], lifeline: Lifeline) -> None:
         """`make_desk` is given the function by which a job's thread asks for a frame."""
-        super().__init__(driver_class=Driver)
+        super().__init__(driver_class=cast(type[Driver], partial(Driver, lifeline)))
+        self._lifeline = lifeline
         self.crash: Exception | None = None
         self._terminal: Driver | None = None
         self._events: asyncio.AbstractEventLoop | None = None
@@ -50,13 +54,16 @@ class Shell(App[None], inherit_bindings=False):
         self._repaints_off.enter_context(self.batch_update())
         self._events = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
+            # The loop hears of a signal through a pipe, so a second handler can watch that it acts.
             self._events.add_signal_handler(number, self._quit, 128 + number)
+            signal.signal(number, lambda number, _: self._lifeline.expect_exit(128 + number))
+        signal.signal(signal.SIGHUP, lambda *_: self._lifeline.hang_up())
 
     def on_attached(self, message: Attached) -> None:
         if self._terminal is None and self.desk.look.palette in (DARK, LIGHT):
             message.driver.write(_ASK_BACKGROUND)
         self._terminal, self._shown, self._pacer = message.driver, None, Pacer()
-        self._fit(*self.size)
+        self._fit(*message.size)
 
     def on_background(self, message: Background) -> None:
         palette, look = LIGHT if message.light else DARK, self.desk.look
@@ -72,9 +79,10 @@ class Shell(App[None], inherit_bindings=False):
         elif isinstance(event, events.InputEvent | events.Paste):
             if not self._leaving:
                 self._guarded(lambda: self._take(event))
+        elif isinstance(event, events.Resize):
+            # Textual has nothing to lay out, and would do so for ever on a terminal that reports no size.
+            self._fit(*event.size)
         else:
-            if isinstance(event, events.Resize):
-                self._fit(*event.size)
             await super().on_event(event)
 
     def _fit(self, columns: int, rows: int) -> None:
@@ -142,6 +150,9 @@ class Shell(App[None], inherit_bindings=False):
                 leave()
             return
         next_change, wait = desk.tick(), self._pacer.wait()
+        if desk.quitting:  # by a key that was typed ahead
+            self._quit(0)
+            return
         self._stale = wait > 0
         if self._stale:
             self._paint_in(wait)

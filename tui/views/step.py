@@ -30,7 +30,7 @@ class StepView(View):
             inside = pane.framed(
                 f"{method_name(run.leg_from(max(0, k - 1)).stepper)}: {verdict.name} at step {k}"
             )
-            row = inside.paragraph(0, verdict.reason, verdict_ink(verdict.name))
+            row = inside.paragraph(0, session.reason(run, verdict), verdict_ink(verdict.name))
             below = inside.part(0, row + (inside.height - row > 2), inside.width, inside.height)
             _draw_lines(
                 pane.part(2, below.box.y - pane.box.y, below.width + 1, min(1, below.height)),
@@ -78,6 +78,8 @@ def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
 
 
 def _length(move: Explanation, tol: float, digits: int) -> str:
+    if move.is_blind:
+        return "H is 0 along g: Newton sees no way down" if move.g.any() else "H is 0: Newton has no step"
     size, rate = norm(move.s), "" if math.isnan(move.eta) else f"η = {brief(move.eta, digits)}"
     if move.stepper.search != "none":
         rate += f" ({counted(len(move.trials), 'trial')})"

@@ -1,0 +1,81 @@
+"""What the table behind a linear model shows by itself: columns that repeat others."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from gdtui.optim.linalg import MAX_DENSE, Indices, Matrix, Vector, null_space
+from gdtui.optim.problems.objective import Design, Objective
+
+# A weight takes part in a direction if it has more than this share of it.
+_INVOLVED = 1e-6
+
+
+class Conditioned(NamedTuple):
+    """Rows in units of their own, so that neither an offset nor one huge value hides the others.
+
+    Each column has its median taken off, and each row has length 1. That keeps the sign of every score.
+    """
+
+    rows: Matrix
+    offsets: Vector  # what was taken off each column, in its new units
+
+
+class Collinearity(NamedTuple):
+    directions: int = 0  # how many ways w can move without changing the loss
+    weights: tuple[int, ...] = ()  # those that move
+
+
+_known: WeakKeyDictionary[Objective, Collinearity] = WeakKeyDictionary()
+
+
+def sample_of(design: Design) -> Indices:
+    """Rows that span every direction, unless some value is rare. They settle most large tables."""
+    count, columns = design.X.shape
+    return np.unique(np.linspace(0, count - 1, min(count, 1000 + 20 * columns)).astype(np.intp))
+
+
+def conditioned(design: Design, chosen: Indices | slice) -> Conditioned:
+    sample = design.X[sample_of(design)]
+    middle = np.sort(sample, axis=0)[len(sample) // 2] * design.intercept
+    first = int(design.intercept)
+    rows = np.ones((len(design.y[chosen]), first + len(middle)))
+    np.subtract(design.X[chosen], middle, out=rows[:, first:])
+    spreads = np.array([_typical_size(column) for column in rows.T])
+    rows /= spreads
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
+    return Conditioned(rows, np.append(np.zeros(first), np.abs(middle)) / spreads)
+
+
+def _typical_size(column: Vector) -> float:
+    """A size at the low end of those that are not 0, which many huge values cannot move."""
+    sizes = np.abs(column[column != 0])
+    return float(np.partition(sizes, len(sizes) // 4)[len(sizes) // 4]) if len(sizes) else 1.0
+
+
+def involved(directions: Matrix) -> set[int]:
+    """The weights that move along any of these columns."""
+    shares = np.abs(directions) / np.abs(directions).max(axis=0)
+    return set(np.flatnonzero((shares > _INVOLVED).any(axis=1)).tolist())
+
+
+def collinearity(problem: Objective) -> Collinearity:
+    design = problem.design
+    if design is None or problem.dimension > MAX_DENSE:
+        return Collinearity()
+    if problem not in _known:
+        choices: list[Indices | slice] = [sample_of(design), slice(None)]
+        for chosen in choices:
+            rows = conditioned(design, chosen).rows
+            free = null_space(rows.T @ rows)
+            if not free.size:
+                break
+        _known[problem] = Collinearity(free.shape[1], tuple(sorted(involved(free))))
+    return _known[problem]
+
+
+def has_lost_curvature(problem: Objective, rank: int) -> bool:
+    """Whether a Hessian of this rank is zero in a direction along which the loss is not known to be level."""
+    return rank < problem.dimension and rank < problem.dimension - collinearity(problem).directions

@@ -1,0 +1,276 @@
+"""Finds why a run fell short. Each suspected cause comes with a change, and the first that works is named."""
+
+import math
+from collections.abc import Iterator
+from enum import Enum
+
+import numpy as np
+
+from gdtui.optim.linalg import MAX_DENSE, Vector
+from gdtui.optim.methods.method import Method
+from gdtui.optim.methods.parameters import DEFAULT_TOL, MAX_STEPS
+from gdtui.optim.methods.rates import default_rate, round_down
+from gdtui.optim.methods.stages import WARM_START
+from gdtui.optim.problems.design import has_lost_curvature
+from gdtui.optim.progress import Progress
+from gdtui.optim.runs.run import Run
+from gdtui.optim.verdicts.bottom import Bottom, find_bottom
+from gdtui.optim.verdicts.coverage import Coverage
+from gdtui.optim.verdicts.probe import Probe
+from gdtui.optim.verdicts.quadratic import Quadratic
+from gdtui.optim.verdicts.rehearsal import rehearse
+from gdtui.optim.verdicts.remedy import MORE_STEPS, OPTIMIZER, Remedy
+from gdtui.optim.verdicts.trend import trend
+from gdtui.optim.wording import brief
+
+# A change works if it closes this share of the gap to the bottom. Failing that, the next is worth a mention.
+_WORKS, _HELPS = 0.75, 0.1
+# More steps are the answer if the later half of the run closed at least this share of what is left.
+_FAIR_PACE = 0.1
+# A start is offered only if it has so few numbers to type.
+_TYPED_WEIGHTS = 4
+_NOISE = "that is the batches' noise"
+_NO_MINIMUM = "the way down goes on from here, with no minimum in sight"
+
+
+class Fault(Enum):
+    NONE = "none"
+    UNFINISHED = "it was cut off on its way down"
+    TOO_SHORT = "its steps died out, or stand still"
+    TOO_LONG = "it bounces, climbs or overflows"
+    WRONG_POINT = "it stopped at a level point that is no minimum"
+    SEPARABLE = "the classes can be separated"
+
+
+def advise(run: Run, k: int, fault: Fault, bottom: Bottom | None, progress: Progress) -> Remedy:
+    """`bottom` is where the way down from the run's end leads, if that is known already."""
+    if fault is Fault.NONE:
+        return Remedy("")
+    if fault is Fault.SEPARABLE:
+        return _penalty(run, k, progress)
+    if not k and fault is Fault.UNFINISHED:
+        return _more_steps(run, k)
+    case = _Case(run, k, fault, bottom, progress)
+    if case.bottom.is_pole:
+        return Remedy("it drops without limit at a pole here, so there is no minimum to reach")
+    if case.is_at_the_bottom and fault is not Fault.TOO_LONG:
+        return case.at_the_bottom()
+    if case.bottom.is_endless and (fault is not Fault.TOO_LONG or run.loss(k) < run.loss(0)):
+        return Remedy(_NO_MINIMUM)
+    if fault is Fault.UNFINISHED and trend(run, k).recent_gain >= _FAIR_PACE * case.gap:
+        return _more_steps(run, k)
+    return case.first_that_works() or case.last_word()
+
+
+def _more_steps(run: Run, k: int) -> Remedy:
+    if k == run.last and run.ending:
+        return Remedy("the last stage has used up its steps", {"steps": ""}, run.legs[-1].first)
+    return Remedy("", {MORE_STEPS: ""} if k < min(MAX_STEPS, run.history.most_steps) else {})
+
+
+def _penalty(run: Run, k: int, progress: Progress) -> Remedy:
+    """Any penalty gives a minimum. A run that went uphill may need a large one, or more, to reach it."""
+    cause = "a penalty gives it one"
+    if run.loss(k) <= run.loss(0) or not all(stepper.replays for stepper in run.steppers):
+        return Remedy(cause, {"l2": "0.01"})
+    for changes in ({"l2": "0.01"}, {"l2": "1"}, {"l2": "0.01", OPTIMIZER: "damped-newton"}):
+        outcome = rehearse(run, k, Remedy(cause, changes), progress)
+        if outcome and outcome.loss < run.loss(0):
+            return Remedy(cause, changes)
+    return Remedy(cause, {"l2": "0.01"})
+
+
+class _Case:
+    def __init__(self, run: Run, k: int, fault: Fault, bottom: Bottom | None, progress: Progress) -> None:
+        self.run, self.k, self.fault, self.progress = run, k, fault, progress
+        self.problem = run.problem
+        self.stepper, self.stage_start, _ = run.leg_from(max(0, k - 1))
+        # A run that went astray is judged from the lowest point that it reached.
+        anchor = k
+        if fault is Fault.TOO_LONG:
+            losses = run.history.loss[: k + 1]
+            anchor = int(np.where(np.isfinite(losses), losses, math.inf).argmin())
+        covered = Coverage(run, anchor)
+        self.probe = Probe(self.problem, covered.w, covered.units)
+        self.bottom = bottom or find_bottom(self.probe, progress)
+        if not self.bottom.is_minimum and anchor:  # it may have been thrown past one
+            from_start = find_bottom(Probe(self.problem, run.start, Coverage(run, 0).units), progress)
+            if from_start.is_minimum and (fault is Fault.TOO_LONG or from_start.loss < self.bottom.loss):
+                self.bottom = from_start
+        has_stopped = k == run.last and run.ending and run.ending.cause in ("stopped", "until")
+        standing = run.loss(k) if has_stopped or not math.isfinite(run.loss(k)) else trend(run, k).standing
+        self.standing = standing if self.bottom.loss <= standing < run.loss(0) else run.loss(0)
+        self.gap = self.standing - self.bottom.loss
+        self.is_at_the_bottom = abs(standing - self.bottom.loss) <= self.probe.noise
+        self.has_kink = not self.problem.smooth and (
+            self.probe.has_kink() or Probe(self.problem, self.bottom.w, covered.units).has_kink()
+        )
+
+    def at_the_bottom(self) -> Remedy:
+        run = self.run
+        if self.bottom.is_endless:
+            return Remedy("the arithmetic runs out of range here, so a level loss shows nothing")
+        if run.ending and self.k == run.last:
+            return self.last_word()
+        if self.stepper is not run.steppers[-1]:
+            return Remedy("the next stage is still waiting", {"steps": str(self.k // 2)}, self.stage_start)
+        if not run.tol:
+            return Remedy("the loss can fall no further, and δ = 0 never stops", {"tol": brief(DEFAULT_TOL)})
+        return Remedy("the loss can fall no further")
+
+    def first_that_works(self) -> Remedy | None:
+        # A user's file is never run again unasked, so a change to it cannot be tried out.
+        can_rehearse = all(stepper.replays for stepper in self.run.steppers)
+        best, best_share, untried = None, _HELPS, None
+        for cause, changes in self._suspects():
+            remedy = Remedy(cause, changes, self.stage_start)
+            if not can_rehearse:
+                return remedy._replace(is_sure=False)
+            outcome = rehearse(self.run, self.k, remedy, self.progress)
+            if outcome is None:
+                continue
+            share = self._share_closed(outcome.loss)
+            if share >= _WORKS:
+                return remedy
+            if share > best_share:
+                best, best_share = remedy, share
+            if not outcome.is_whole and outcome.loss < self.run.loss(0):
+                untried = untried or remedy._replace(is_sure=False)
+        return best or untried
+
+    def _share_closed(self, loss: float) -> float:
+        if self.gap <= self.probe.noise:  # it began at the bottom, and has only to stay there
+            return float(loss <= self.standing + self.probe.noise)
+        if self.bottom.is_endless:
+            return float(loss < self.standing - self.probe.noise)
+        return (self.standing - loss) / self.gap
+
+    def last_word(self) -> Remedy:
+        """What can be said where no change was found to work."""
+        if self.bottom.is_endless:
+            return Remedy(_NO_MINIMUM)
+        if self.fault is Fault.UNFINISHED:
+            return _more_steps(self.run, self.k)
+        if self.stepper.batches and self.fault is Fault.TOO_LONG:
+            return Remedy(_NOISE)
+        return Remedy("the loss has a kink here, where its slope jumps" if self.has_kink else "")
+
+    def _suspects(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """Causes, the likeliest first, each with the change that would remove it."""
+        stepper = self.stepper
+        own_rate = {"lr": ""} if stepper.stage.text("lr") and stepper.replays else {}
+        if self.problem.has_uneven_units and not self._is_pure_newton:
+            yield "the features' units are too unlike for one η", {"no-standardize": "", **own_rate}
+        if self.fault in (Fault.TOO_SHORT, Fault.UNFINISHED):
+            yield from self._short_steps()
+        if self._is_pure_newton:
+            yield from self._newtons_faults()
+        elif self.fault is Fault.TOO_LONG:
+            yield from self._long_steps()
+        if self.fault is not Fault.WRONG_POINT and not self._is_pure_newton and not stepper.batches:
+            yield from self._other_methods()
+        is_misplaced = self.fault is Fault.WRONG_POINT or self._is_pure_newton
+        if is_misplaced and self.bottom.is_minimum and self.problem.dimension <= _TYPED_WEIGHTS:
+            for digits in (1, 2, 3):
+                start = ",".join(brief(value, digits) for value in self._tidied(self.bottom.w))
+                yield "it needs a start nearer a minimum", {"start": start}
+
+    @property
+    def _is_pure_newton(self) -> bool:
+        method = self.stepper.stage.method
+        return isinstance(method, Method) and method.curved and self.stepper.search == "none"
+
+    def _tidied(self, w: Vector) -> Vector:
+        return np.where(np.abs(w) > 1e-6 * self.probe.units, w, 0.0)
+
+    def _newtons_faults(self) -> Iterator[tuple[str, dict[str, str]]]:
+        cause = "Newton's model holds only near a minimum"
+        if self.fault is Fault.WRONG_POINT:
+            cause = "Newton seeks any level point"
+        elif self.has_kink:
+            cause = "Newton's model cannot follow a kink"
+        elif self.fault is Fault.TOO_SHORT and self.problem.design and self._has_lost_curvature():
+            cause = "rounding has hidden part of H, as one huge value in the table can"
+        if self.stepper.lr > 1:
+            yield f"η = {brief(self.stepper.lr)} overshoots Newton's point", {"lr": ""}
+        yield cause, {OPTIMIZER: "damped-newton"}
+        yield f"{cause}, so descend first", {OPTIMIZER: WARM_START}
+        yield cause, {OPTIMIZER: "lbfgs"}
+
+    def _has_lost_curvature(self) -> bool:
+        return has_lost_curvature(self.problem, Quadratic(self.probe).rank)
+
+    def _long_steps(self) -> Iterator[tuple[str, dict[str, str]]]:
+        stepper, rate = self.stepper, self.stepper.lr
+        if not rate > 0 or stepper.search != "none":
+            return
+        if stepper.values.get("schedule") and self.run.history.eta[self.k] > rate:
+            yield f"the schedule has raised η to {brief(self.run.history.eta[self.k])}", {"schedule": ""}
+        if stepper.replays and (self.has_kink or stepper.batches):
+            cause = _NOISE if stepper.batches else "the slope jumps at a kink"
+            for schedule in ("1/sqrt(t)", "1/t"):
+                yield f"{cause}, so η must shrink", {"schedule": schedule}
+        if stepper.batches:
+            yield _NOISE, {"batch": str(min(10 * stepper.values["batch"], self.problem.rows))}
+        limit = self._stable_limit()
+        if rate >= limit * (1 - 1e-9):
+            cause = f"η = {brief(rate, 6)} is not below 2/λmax = {brief(limit)} at the minimum"
+            yield cause, {"lr": brief(round_down(0.9 * limit))}
+        usual = self._usual_rate()
+        rates = [usual] if usual < rate else []
+        for lower in [*rates, rate / 10, rate / 100, rate / 10_000]:
+            yield f"η = {brief(rate, 6)} is too large", {"lr": brief(round_down(lower))}
+
+    def _stable_limit(self) -> float:
+        """The η at which plain descent stops settling at the minimum. Infinite if that does not apply."""
+        stepper = self.stepper
+        is_descent = stepper.replays and stepper.memory is None and not stepper.batches
+        if not (is_descent and self.bottom.is_minimum) or self.has_kink or self.problem.dimension > MAX_DENSE:
+            return math.inf
+        H = self.problem.hessian(self.bottom.w)
+        top = float(np.linalg.eigvalsh(H)[-1]) if np.isfinite(H).all() else 0.0
+        return 2 / top if top > 0 else math.inf
+
+    def _usual_rate(self) -> float:
+        stepper, method = self.stepper, self.stepper.stage.method
+        if not isinstance(method, Method):
+            return math.nan
+        batch = stepper.values["batch"] if stepper.batches else None
+        return default_rate(method, self.problem, self.run.start, batch) if method.rate else 1.0
+
+    def _short_steps(self) -> Iterator[tuple[str, dict[str, str]]]:
+        run, stepper, rate = self.run, self.stepper, self.stepper.lr
+        ending = run.ending.cause if run.ending and self.k == run.last else ""
+        size = run.history.step_norm[self.k]
+        if ending == "until":
+            yield "that bound is too loose", {"until": ""}
+        if stepper is not run.steppers[-1] and self.k - self.stage_start > 10:
+            yield "the next stage is still waiting", {"steps": "10"}
+        if stepper.values.get("schedule") and run.history.eta[self.k] < rate:
+            cause = f"the schedule has shrunk η to {brief(run.history.eta[self.k])}"
+            yield cause, {"schedule": ""}
+            yield cause, {"schedule": "", "lr": brief(self._usual_rate())}
+        if ending == "stopped" and size:
+            yield "δ is too large for steps of this size", {"tol": f"1e{math.floor(math.log10(size)) - 5}"}
+        if stepper.search == "none" and rate > 0 and not self._is_pure_newton:
+            usual = self._usual_rate()
+            higher = [usual] if usual > rate else []
+            for each in [*higher, 10 * rate, 1000 * rate]:
+                yield f"η = {brief(rate, 6)} is too small", {"lr": brief(round_down(each))}
+        elif rate < 1:
+            yield f"η = {brief(rate, 6)} is too small", {"lr": ""}
+
+    def _other_methods(self) -> Iterator[tuple[str, dict[str, str]]]:
+        name = self.stepper.stage.method.name
+        if self.has_kink:
+            for optimizer in ("adam:schedule=1/sqrt(t)", "bfgs:search=backtracking"):
+                yield "it is caught on a kink, where the slope jumps", {OPTIMIZER: optimizer}
+            return
+        cause = "no one step size suits the curvature along the way"
+        if math.isnan(self.run.loss(self.k)):
+            cause = "a line search keeps the steps inside the domain"
+        for optimizer in ("damped-newton", "lbfgs") if self.problem.dimension <= 300 else ("lbfgs",):
+            if optimizer != name:
+                yield cause, {OPTIMIZER: optimizer}
+                if self.run.tol:
+                    yield cause, {OPTIMIZER: optimizer, "tol": "0"}

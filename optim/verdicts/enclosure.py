@@ -1,0 +1,74 @@
+"""Whether a point is a minimum, where curvature cannot tell: at a kink, on a level floor, or in x⁴.
+
+Any way down has to leave a small box around the point through one of its faces. So each weight in turn is
+held a little to one side while the others descend. That follows a curved valley, which no straight line does.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gdtui.optim.linalg import Vector
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import Progress
+from gdtui.optim.verdicts.coverage import NEAR_SHARE
+from gdtui.optim.verdicts.descent import descend
+from gdtui.optim.verdicts.probe import Probe, Side
+
+# Half the width of each box that is tried, in units.
+_RADII = (1e-6, 1e-4, NEAR_SHARE)
+# A face's lowest point is found only so well, as a share of how far the descent to it came down.
+_PRECISION = 1e-9
+# The microseconds that the boxes may take, and the evaluations that a face is expected to.
+_MOST_COST, _EVALUATIONS = 5_000_000, 50
+
+
+class Face(NamedTuple):
+    side: Side
+    lowest: Vector
+    least_rise: float
+
+
+class Enclosure(NamedTuple):
+    is_minimum: bool
+    way_down: Vector | None = None  # a lower point, if one was found
+
+
+def is_affordable(problem: Objective) -> bool:
+    faces = 2 * problem.dimension * len(_RADII)
+    return faces * (problem.hessian_cost + _EVALUATIONS * problem.cost) < _MOST_COST
+
+
+def enclose(probe: Probe, progress: Progress) -> Enclosure:
+    for radius in _RADII:
+        faces = [_face(probe, i, way * radius, progress) for i in range(len(probe.w)) for way in (1, -1)]
+        sides = [face.side for face in faces]
+        if Side.FALLS in sides:
+            return Enclosure(False, faces[sides.index(Side.FALLS)].lowest)
+        # The edge of the domain is a wall if it bounds one weight. Along any other, there may be a way down.
+        if sides.count(Side.UNDEFINED) > 1:
+            return Enclosure(False)
+        if Side.LEVEL not in sides:
+            return Enclosure(Side.UNDEFINED not in sides or not probe.is_out_of_range())
+    return Enclosure(_is_a_floor_of_minima(probe, faces))
+
+
+def _face(probe: Probe, weight: int, offset: float, progress: Progress) -> Face:
+    centre = probe.w.copy()
+    centre[weight] += offset * probe.units[weight]
+    height = probe.problem.evaluate(centre)[0] - probe.loss
+    if not np.isfinite(height):
+        return Face(probe.side_of(height), centre, 0.0)
+    landing = descend(probe, centre, progress, held=weight)
+    least_rise = _PRECISION * height
+    return Face(probe.side_of(landing.loss - probe.loss, least_rise), landing.w, least_rise)
+
+
+def _is_a_floor_of_minima(probe: Probe, faces: list[Face]) -> bool:
+    """A level floor is one, as that of (x + y)², if it is alike both ways. A plateau slopes on one side."""
+    if probe.is_out_of_range():
+        return False
+    lines = [(axis, 0.0) for axis in np.eye(len(probe.w))]
+    lines += [(face.lowest - probe.w, face.least_rise) for face in faces if face.side is Side.LEVEL]
+    seen = {(probe.side(line, least_rise), probe.side(-line, least_rise)) for line, least_rise in lines}
+    return seen - {(Side.LEVEL, Side.LEVEL)} == {(Side.RISES, Side.RISES)}

@@ -1,0 +1,54 @@
+"""Tries a remedy out before it is offered."""
+
+from typing import NamedTuple
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.methods.parameters import DEFAULT_STEPS
+from gdtui.optim.methods.stages import parse_plan
+from gdtui.optim.progress import Progress
+from gdtui.optim.runs.run import Run
+from gdtui.optim.verdicts.remedy import OPTIMIZER, SCENE_SETTINGS, Remedy
+from gdtui.optim.verdicts.trend import trend
+
+# A rehearsal is cut short after about this many microseconds, though never before its first few steps.
+_MOST_COST, _FEWEST_STEPS = 150_000, 5
+# What the loop adds to a step's own cost.
+_LOOP_COST = 10
+
+
+class Outcome(NamedTuple):
+    loss: float  # where it stood at the end; infinite if it overflowed or left the domain
+    is_whole: bool  # False if it was cut short
+
+
+def followed(run: Run, k: int, remedy: Remedy) -> Run:
+    """The run that a user gets by following a remedy. Raises InputError if that cannot run."""
+    changes, problem, plan = remedy.changes, run.problem, list(run.plan)
+    if "l2" in changes:
+        problem = problem.penalized(float(changes["l2"]))
+    if "no-standardize" in changes:
+        problem = problem.standardized()
+    if OPTIMIZER in changes:
+        plan = list(parse_plan(changes[OPTIMIZER]))
+    elif own := {name: value for name, value in changes.items() if name not in SCENE_SETTINGS}:
+        index = run.steppers.index(run.leg_from(max(0, k - 1)).stepper)
+        plan[index] = plan[index].changed(own)
+    start = [float(part) for part in changes["start"].split(",")] if "start" in changes else run.start
+    return Run(problem, tuple(plan), start, float(changes.get("tol", run.tol)), run.seed)
+
+
+def rehearse(run: Run, k: int, remedy: Remedy, progress: Progress) -> Outcome | None:
+    """None if the changed run cannot start."""
+    try:
+        trial = followed(run, k, remedy)
+    except InputError:
+        return None
+    has_ended = run.ending is not None and k == run.last
+    steps = max(k, DEFAULT_STEPS) if has_ended else k
+    cost = max(_LOOP_COST + (0 if stepper.batches else stepper.cost) for stepper in trial.steppers)
+    affordable = max(_FEWEST_STEPS, int(_MOST_COST / cost))
+    trial.complete(min(steps, affordable), progress=progress)
+    if trial.ending is None:
+        return Outcome(trend(trial, trial.last).standing, is_whole=affordable >= steps)
+    is_sound = trial.ending.cause in ("stopped", "until", "steps")
+    return Outcome(trial.loss(trial.last) if is_sound else float("inf"), is_whole=True)

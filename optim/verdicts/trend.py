@@ -1,0 +1,107 @@
+"""How the loss was moving when a run was cut off."""
+
+import math
+from enum import Enum
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gdtui.optim.linalg import Vector
+from gdtui.optim.runs.run import Run
+
+# A bouncing loss is compared by the means of this many blocks in each quarter of the run.
+_BLOCKS = 8
+# A difference between two quarters is clear above this many standard errors, and absent below the next.
+_CLEAR, _ABSENT = 3.0, 1.0
+_ROUNDING = 1e-14
+_IN_A_ROW = 6
+# Steps that have grown by this factor, and go on growing, may be running away.
+_RUNAWAY = 10
+
+
+class Course(Enum):
+    """In the words that follow "the loss is 0.5 and"."""
+
+    FALLING = "still falling"
+    SINKING = "bouncing, but lower on the whole"
+    WAVERING = "bouncing"
+    BOUNCING = "bouncing, no longer falling"
+    RISING = "rising"
+    LEVEL = "no longer falling"
+
+
+class Trend(NamedTuple):
+    course: Course
+    standing: float  # the last loss or, if it bounces, its mean over the last quarter
+    recent_gain: float  # how far it came down in the later half
+
+
+def trend(run: Run, k: int) -> Trend:
+    second, third, last = (_losses(run, k * quarter // 4, k * (quarter + 1) // 4) for quarter in (1, 2, 3))
+    later = np.concatenate([third, last])
+    rounding = _ROUNDING * float(np.abs(later).max())
+    # The last third of the run, as a slow swing must not pass for a steady fall.
+    recent = np.concatenate([third[len(third) * 2 // 3 :], last])
+    changes, final = np.diff(recent), float(last[-1])
+    # A few losses that are far apart can fall steadily while those between them bounce.
+    changes = np.append(
+        changes, np.diff(run.measured(np.arange(max(0, k - _IN_A_ROW), k + 1))[0])[-(k // 3 + 1) :]
+    )
+    if np.ptp(recent) <= rounding:
+        return Trend(Course.LEVEL, final, later[0] - final)
+    if changes.max() <= rounding:
+        return Trend(Course.FALLING, final, later[0] - final)
+    if changes.min() >= -rounding:
+        return Trend(Course.RISING, final, later[0] - final)
+
+    if _fall(second, last) > _CLEAR and _fall(third, last) > _CLEAR / 2:
+        course = Course.SINKING
+    else:
+        course = Course.BOUNCING if _fall(second, last) <= _ABSENT else Course.WAVERING
+    return Trend(course, float(last.mean()), float(second.mean() - last.mean()))
+
+
+def _fall(earlier: Vector, later: Vector) -> float:
+    """The fall in the mean, in standard errors. Infinite if each later block is below each earlier one."""
+    before, after = _block_means(earlier), _block_means(later)
+    if after.max() < before.min() and len(after) > 2:
+        return math.inf
+    error = np.sqrt(before.var() / len(before) + after.var() / len(after))
+    return float((before.mean() - after.mean()) / error)
+
+
+def _losses(run: Run, first: int, last: int) -> Vector:
+    """Those from one step to another. On large data a mini-batch run gives a few, as each costs a pass."""
+    steps = np.arange(first, last + 1)
+    if any(stepper.batches for stepper in run.steppers):
+        count = max(4, min(256, int(20_000 / run.problem.cost)))
+        steps = np.unique(np.linspace(first, last, count).astype(np.intp))
+    return run.measured(steps)[0]
+
+
+def _block_means(losses: Vector) -> Vector:
+    return np.array([block.mean() for block in np.array_split(losses, min(_BLOCKS, len(losses)))])
+
+
+def is_running_away(run: Run, k: int) -> bool:
+    """Whether the loss moves ever faster from its start, where nothing further out would slow it.
+
+    Further out, the loss must go on as at least the square of the distance. Then the gradient keeps pace
+    with w, and each step outdoes the last by the same factor or more.
+    """
+    history = run.history
+    if k < 4 or history.eta[k] < history.eta[k - 1]:  # a falling η may yet come into the stable range
+        return False
+    marks = [k * quarter // 4 for quarter in range(5)]
+    longest = [history.step_norm[first + 1 : last + 1].max() for first, last in pairwise(marks)]
+    if not (longest[1] < longest[2] < longest[3] and longest[3] > _RUNAWAY * history.step_norm[1]):
+        return False
+    if run.leg_from(k - 1).stepper.batches:
+        return False
+    change = run.loss(k) - run.loss(0)
+    if not abs(change) > 2 * abs(run.loss(k // 2) - run.loss(0)):
+        return False
+    factors = 10.0 ** np.arange(1, 13)
+    further = run.problem.losses(history.w[0] + np.outer(factors, history.w[k] - history.w[0])) - run.loss(0)
+    return bool((further / change > factors**2 / 4).all())

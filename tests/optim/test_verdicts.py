@@ -1,0 +1,281 @@
+"""A verdict claims no more than it knows, whatever the units, and its remedy works."""
+
+import json
+import re
+import shlex
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.optimize import linprog
+
+from gdtui.optim import FunctionLoss, load, logistic, minimize
+from gdtui.optim.verdicts.separation import separation
+from tests.support.command import REFERENCE, gdtui
+
+
+@pytest.mark.parametrize(
+    ("problem", "optimizer", "settings", "verdict"),
+    [
+        ("x^3", "newton", {"start": -1}, "flat"),
+        ("x^3 + 1000", "newton", {"start": 1}, "flat"),
+        ("-x^4", "newton", {}, "flat"),
+        ("x^2 - y^4", "newton", {}, "flat"),
+        ("x^2 + y^4 + 5", "newton", {}, "converged"),
+        ("x^2 + 2xy + y^2", "newton", {"start": [3, 1]}, "converged"),
+        ("x^4 - 4x^3 + 6x^2 - 4x + 1", "newton", {"start": 2, "tol": 1e-4}, "converged"),
+        ("(y - x^2)^2", "newton", {"start": [0, 0]}, "converged"),
+        ("exp(x)", "newton", {}, "flat"),
+        ("exp(-x^2)", "newton", {}, "flat"),
+        ("(y - x^2)(y - 2x^2)", "newton", {}, "flat"),
+        ("(y - x^2)(y - 2x^2)", "gd", {"start": [0, 0]}, "flat"),
+        ("x^4 + 0.001x^3", "gd", {"start": 0}, "flat"),
+        ("log(x^2)", "bfgs", {}, "stalled"),
+        ("tan(x)", "bfgs", {}, "stalled"),
+        ("(x - 1e6)^2", "gd", {}, "converged"),
+        ("x y", "newton", {}, "saddle"),
+        ("x + y^2", "newton", {}, "stalled"),
+        ("abs(x - 0.3)", "gd:search=exact", {}, "converged"),
+        ("abs(x)", "gd:lr=0.3", {}, "oscillating"),
+        ("bowl", "gd", {"start": [0, 0]}, "converged"),
+        ("plateau", "gd", {"start": [40, 40]}, "flat"),
+        ("(x - 1e12)^2", "gd:lr=0.9", {"steps": 5000}, "converged"),
+        ("exp(x^2)", "gd:lr=1", {"start": 2}, "diverged"),
+        ("(x y)^2 - x^2", "gd:lr=1e99", {"start": [1, 2]}, "diverged"),
+        ("sqrt(x)", "gd:lr=4", {}, "undefined"),
+        ("saddle", "gd", {}, "diverged"),
+        ("valley", "gd:lr=20,schedule=1/t", {"steps": 25}, "max-steps"),
+        ("valley", "gd:lr=0.1,schedule=1.5-t", {}, "undefined"),
+        ("valley", "gd", {"tol": 0}, "max-steps"),
+        ("valley", "gd:lr=1", {"tol": 0, "start": [1, 0]}, "max-steps"),
+        ("challenger", "sgd:lr=1e-12", {}, "stalled"),
+        ("plateau", "newton", {}, "flat"),
+        ("(sigmoid(x) - 1)^2", "newton", {}, "flat"),
+        ("(tanh(x + y) - 1)^2 + (x - y)^2", "newton", {}, "flat"),
+        ("exp(-1/x^2)", "damped-newton", {}, "flat"),
+        ("1/exp(x)", "gd:search=wolfe", {"start": 700}, "flat"),
+        ("x^2 y^2", "bfgs", {}, "converged"),
+        ("sqrt(abs(x))", "bfgs", {"start": 0.7}, "converged"),
+        ("x^1.5", "bfgs", {}, "converged"),
+        ("1e9 + x^4", "newton", {}, "converged"),
+        ("x^4 - y^2", "newton", {}, "saddle"),
+        ("1/(1 + x^2)", "newton", {"start": 0.1}, "maximum"),
+        ("1000 abs(x - y) + (x - 3)^2", "cg", {"start": [0, 0.5]}, "stalled"),
+        ("abs(x - y) + abs(y - z) + 0.01 (z - 5)^2", "bfgs", {}, "stalled"),
+        ("1e8 (x + y - 1000)^2 + (x - y - 5)^2", "gd", {"start": [0, 0]}, "flat"),
+        ("himmelblau", "gd", {"start": [-2.805118, 3.131312]}, "flat"),
+        ("sin(x)", "gd:lr=2.01", {"start": -1.5707963, "tol": 0}, "max-steps"),
+        ("valley", "gd:lr=1.01", {}, "diverged"),
+        ("cancer", "lbfgs", {}, "separable"),
+        ("cancer", "sgd", {"steps": 5}, "separable"),
+    ],
+)
+def test_a_run_claims_no_more_than_it_knows(problem, optimizer, settings, verdict):
+    assert minimize(problem, optimizer, **settings).verdict == verdict
+
+
+def test_the_sentence_at_the_limit_says_whether_the_loss_was_falling():
+    assert "still falling" in minimize("rosenbrock", "gd", steps=100).reason
+    assert "no longer falling" in minimize("challenger", "sgd:lr=1").reason
+
+
+def test_a_wide_problem_gets_its_verdict_without_a_hessian():
+    problem = load("blobs", rows=30, dims=2500, l2=1)
+    assert minimize(problem, "lbfgs").verdict == "converged"
+    assert minimize(problem, "gd:lr=1e-12").verdict == "stalled"
+
+
+# Each has its one minimum at X = Y = 0.
+SHAPES = [
+    "X^2 + 10 Y^2",
+    "X^4 + (X - Y)^2",
+    "cosh(X) + (Y - X)^2",
+    "exp(X) - X + exp(-Y) + Y",
+    "log(1 + X^2 + Y^2)",
+    "abs(X) + 3 abs(Y)",
+    "30 abs(X - Y) + (X + Y)^2",
+    "sqrt(X^2 + 4 Y^2)",
+]
+
+
+def disguised(seed):
+    """A shape in other units and about another origin, for its variables and its loss."""
+    random = np.random.default_rng(seed)
+    units = 10.0 ** random.integers(-6, 7, 2)
+    minimum = units * random.choice([0, 3.7, -1e3, 1e6], 2)
+    text = SHAPES[seed % len(SHAPES)]
+    for name, unit, place in zip("XY", units.tolist(), minimum.tolist(), strict=True):
+        text = text.replace(name, f"(({name.lower()} - {place!r})/{unit!r})")
+    size = 10.0 ** int(random.integers(-9, 10))
+    problem = load(f"{size!r} ({text}) + {size * float(random.choice([0, -1, 1e4, 1e8]))!r}")
+    start = minimum + units * random.uniform(0.5, 1.5, 2) * random.choice([-1, 1], 2)
+    return problem, start, minimum
+
+
+def ending_at(folder, problem, start, end):
+    """The verdict on a run that goes straight to `end` and stays there."""
+    (folder / "jump.py").write_text(
+        f"def step(w, g, state):\n    state['end'] = {end.tolist()!r}\n    return state['end']"
+    )
+    return minimize(problem, "jump.py", start=start, tol=1e99).verdict
+
+
+@pytest.mark.parametrize("seed", range(64))
+def test_in_any_units_halfway_is_not_converged_and_the_minimum_is_not_stalled(folder, seed):
+    problem, start, minimum = disguised(seed)
+    halfway = (start + minimum) / 2
+    for end in (halfway, np.array([minimum[0], halfway[1]]), np.array([halfway[0], minimum[1]])):
+        assert ending_at(folder, problem, start, end) in ("stalled", "flat")
+    assert ending_at(folder, problem, start, minimum) == "converged"
+    assert ending_at(folder, problem, start, np.nextafter(minimum, np.inf)) in ("converged", "flat")
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_separable_rows_are_those_that_a_linear_program_finds(seed):
+    random = np.random.default_rng(seed)
+    rows, columns = random.choice([12, 40, 150]), random.integers(1, 5)
+    X = random.standard_normal((rows, columns)).round(random.choice([0, 1, 3]))
+    y = X[:, 0] * random.choice([0.5, 3]) + random.logistic(size=rows) > 0
+    y[:2] = True, False
+    for _ in range(random.choice([0, 1, 4])):  # rare indicators
+        X = np.column_stack([X, np.isin(np.arange(rows), random.choice(rows, random.integers(1, 6)))])
+    for _ in range(random.choice([0, 1, 2])):  # outliers
+        X[random.integers(rows), random.integers(columns)] = random.choice([-1e4, 1e2, 1e5])
+    A = np.column_stack([np.ones(rows), X]) * np.where(y, 1, -1)[:, None]
+    # The most rows whose margins one direction can raise to 1 while it lowers none.
+    most = linprog(
+        np.append(np.zeros(A.shape[1]), -np.ones(rows)),
+        A_ub=sparse.hstack([-A, sparse.eye(rows)]),
+        b_ub=np.zeros(rows),
+        bounds=[(None, None)] * A.shape[1] + [(0, 1)] * rows,
+    )
+    found = separation(logistic(X * 10.0 ** random.integers(-6, 7, X.shape[1]), y))
+    assert (found.is_known, found.rows) == (True, round(-most.fun))
+
+
+def test_without_proof_of_overlap_a_fit_is_not_converged():
+    random = np.random.default_rng(0)
+    X = np.repeat(random.standard_normal((10, 2100)), 3, axis=0)
+    result = minimize(logistic(X, [0, 1, 1] * 10), "lbfgs")
+    assert result.verdict == "flat"
+    assert "could not be shown that the classes overlap" in result.reason
+
+
+def test_collinear_columns_are_named():
+    random = np.random.default_rng(0)
+    X = random.standard_normal((200, 2)).round(1)
+    y = X.sum(axis=1) + random.logistic(size=200) > 0
+    result = minimize(logistic(np.column_stack([X, 1e6 + 1.8 * X[:, 1]]), y), "newton")
+    assert result.verdict == "converged"
+    assert "columns x2, x3 are collinear" in result.reason
+    assert "collinear" not in minimize(logistic(X, y), "newton").reason
+
+
+def test_a_callers_own_functions_are_judged_by_the_same_evidence():
+    plateau = FunctionLoss(lambda w: 1 - np.exp(-(w[0] ** 2)) + w[1] ** 2, start=[30, 1])
+    floor = FunctionLoss(lambda w: (w[0] + w[1] - 1) ** 2, lambda w: [2 * (w.sum() - 1)] * 2, start=[3, 1])
+    assert [minimize(each, "bfgs").verdict for each in (plateau, floor)] == ["flat", "converged"]
+
+
+def followed(problem, optimizer, options, reason):
+    """The command line of a reader who does what the sentence says."""
+    name, _, settings = optimizer.partition(":")
+    settings = dict(each.split("=") for each in settings.split(",") if each)
+    settings |= dict(re.findall(r"set (\w+)=(\S+?)(?:\.$| )", reason))
+    for gone in re.findall(r"leave out (\w+)", reason):
+        del settings[gone]
+    words = [problem, *shlex.split(options)]
+    if "standardize, by" in reason:
+        words.remove("--no-standardize")
+    if "llow more steps" in reason:
+        words += ["--steps", "10000"]
+    used = re.search(r"use (-.*?)(?:\.$| and )", reason)
+    words += shlex.split(used[1]) if used else []
+    return words if "-o" in words else [*words, "-o", f"{name}:{','.join(map('='.join, settings.items()))}"]
+
+
+def ended(words):
+    (run,) = gdtui(["run", *words, "--format", "json"]).runs
+    losses = np.array(run["loss"], float)
+    # A loss that bounces is judged by its recent mean.
+    standing = losses[-100:].mean() if "bouncing" in run["reason"] else losses[-1]
+    return run["reason"], min(losses[0], np.nan_to_num(standing, nan=np.inf))
+
+
+@pytest.mark.parametrize(
+    ("problem", "optimizer", "options", "cause"),
+    [
+        ("valley", "gd:lr=1.1", "", "2/λmax = 1 "),
+        ("log(cosh(x))", "gd:lr=5", "", "2/λmax = 2 "),
+        ("rosenbrock", "gd:lr=0.01", "", "2/λmax = 0.002 "),
+        ("valley", "momentum:lr=3", "", "too large"),
+        ("valley", "gd:lr=1e-5", "", "too small"),
+        ("valley", "gd:lr=0.9,schedule=1/t", "", "schedule has shrunk"),
+        ("valley", "gd:lr=1,schedule=1/t", "--tol 1e-4", "schedule has shrunk"),
+        ("valley", "gd:lr=0.3,schedule=t", "", "schedule has raised"),
+        ("valley", "gd:until=0.1", "", "too loose"),
+        ("valley", "gd:steps=10", "", "used up its steps"),
+        ("rosenbrock", "gd", "", "more steps"),
+        ("x^2 + 1e8 y^2", "gd", "", "curvature"),
+        ("exp(1e9 x) - 3e9 x", "newton", "--start 5e-9", "δ is too large"),
+        ("abs(x)", "gd:lr=0.3", "", "kink"),
+        ("10 abs(y - x^2) + (1 - x)^2", "bfgs", "--start=-1.2,1", "kink"),
+        ("challenger", "gd", "--no-standardize", "units"),
+        ("challenger", "sgd:lr=1", "", "noise"),
+        ("challenger", "newton", "--start 2,2", "only near a minimum"),
+        ("himmelblau", "newton", "", "any level point"),
+        ("plateau", "newton", "", "any level point"),
+        ("cos(x)", "newton", "--start 0", "start nearer"),
+        ("x - log(x)", "newton", "--start 3", "only near a minimum"),
+    ],
+)
+def test_a_remedy_names_the_cause_and_following_it_lowers_the_loss(problem, optimizer, options, cause):
+    reason, loss = ended([problem, "-o", optimizer, *shlex.split(options)])
+    assert cause in reason
+    assert ended(followed(problem, optimizer, options, reason))[1] < loss
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_following_any_remedy_improves_the_run(seed):
+    random = np.random.default_rng(seed)
+    problem = random.choice(["tilted-valley", "beale", "two-wells", "challenger", "iris", "abs(x) + y^2"])
+    name = random.choice(["gd", "momentum", "adagrad", "adam", "rmsprop"])
+    optimizer = f"{name}:lr=1e{random.choice([-9, -5, 1, 2])}{random.choice(['', ',schedule=0.9^t'])}"
+    reason, loss = ended([problem, "-o", optimizer])
+    words = followed(problem, optimizer, "", reason)
+    if words == followed(problem, optimizer, "", ""):
+        assert "local minimum" in reason
+    else:
+        assert ended(words)[1] < loss, reason
+
+
+@pytest.mark.parametrize(
+    ("problem", "optimizer"), [("exp(-x)", "gd"), ("x + y^2", "gd"), ("saddle", "gd"), ("log(x^2)", "bfgs")]
+)
+def test_where_there_is_no_minimum_that_is_the_cause_and_no_setting_is_blamed(problem, optimizer):
+    assert re.search("no minimum (in sight|to reach)\\.$", minimize(problem, optimizer).reason)
+
+
+def test_a_users_file_is_not_run_again_to_try_a_remedy(folder):
+    source = "def step(w, g, state, lr=1.1):\n    open('log', 'a').write('.')\n    return w - lr * g"
+    (folder / "mine.py").write_text(source)
+    assert "it may help to set lr=0.1" in minimize("valley", "mine.py", steps=50).reason
+    assert (folder / "log").read_text() == "." * 50
+
+
+STANDARD = json.loads((REFERENCE / "standard" / "problems.json").read_text())
+
+
+@pytest.mark.parametrize("case", STANDARD, ids=lambda case: case["name"])
+def test_no_default_rate_ends_uphill_on_a_standard_problem(case):
+    problem = load(case["formula"])
+    for optimizer in ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"):
+        loss = minimize(problem, optimizer, start=case["start"]).loss
+        assert loss[-1] <= loss[0], optimizer
+
+
+@pytest.mark.parametrize(("optimizer", "solved_by_scipy"), [("bfgs", 32), ("lbfgs", 29), ("cg", 27)])
+def test_as_many_standard_problems_are_solved_as_scipy_solves(optimizer, solved_by_scipy):
+    ends = [minimize(case["formula"], optimizer, start=case["start"]).loss[-1] for case in STANDARD]
+    solved = [end <= 1.00001 * case["least"] + 1e-10 for end, case in zip(ends, STANDARD, strict=True)]
+    assert sum(solved) >= solved_by_scipy

@@ -49,3 +49,9 @@ def _pool(process: int) -> "Executor":
     from concurrent.futures import ThreadPoolExecutor
 
     return ThreadPoolExecutor(min(_SHARES, os.cpu_count() or 1))
+
+
+def gram(matrix: Matrix) -> Matrix:
+    """The matrix's transpose times itself."""
+    (total,) = sum_blocks(lambda rows: [np.dot(matrix[rows].T, matrix[rows])], matrix)
+    return np.asarray(total)

@@ -13,6 +13,7 @@ def main() -> int:
     for name in _THREAD_COUNTS:
         os.environ.setdefault(name, "1")
     _reopen_closed_streams()
+    status = 0
     try:
         status = _dispatch(sys.argv[1:])
         sys.stdout.flush()
@@ -23,7 +24,7 @@ def main() -> int:
         # Python flushes again at exit, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
-            return 0
+            return status
         print(f"gdtui: cannot write the output: {error.strerror}", file=sys.stderr)
         return 2
 

@@ -16,6 +16,7 @@ def from_arrays(X: ArrayLike, y: ArrayLike) -> Dataset:
     table = numbers("X", X)
     table = table[:, None] if table.ndim == 1 else table
     signs, classes = _classes(y)
+    signs = signs[:, 0] if signs.shape[1:] == (1,) else signs
     if table.ndim != 2 or not table.size or signs.shape != table.shape[:1]:
         raise InputError(
             f"X needs a row for each label in y, but their shapes are {table.shape} and {signs.shape}"

@@ -73,25 +73,37 @@ def wolfe(ray: Ray, eta: float, c: float, flatness: float) -> float:
     return low.eta
 
 
-def weak_wolfe(ray: Ray, eta: float, rounding: float) -> float:
+def weak_wolfe(ray: Ray, eta: float, rounding: float, stride: float) -> float:
     """Find a drop where the slope has eased or turned. It steps over a kink, on which `wolfe` would land.
 
-    Where losses differ by no more than `rounding`, only the slopes guide.
+    Where losses differ by no more than `rounding`, only the slopes guide. It takes no step longer than
+    `stride` that seems to pass over a ridge or a pole.
     """
-    short, long, steepest = 0.0, math.inf, ray.origin.slope
+    short, long, steepest = ray.origin, math.inf, ray.origin.slope
     for _ in range(2 * MAX_TRIALS):
         trial = ray.at(eta)
         change = trial.loss - ray.origin.loss
         if change > rounding or (change >= -rounding and trial.slope > -steepest / 2):
             long = eta
+        elif eta - short.eta > stride and _hides_something(short, trial, rounding):
+            if short.eta:
+                break
+            long = eta
         elif trial.slope < steepest / 2:
-            short = eta
+            short = trial
         else:
             return eta
-        eta = 4 * eta if long == math.inf else (short + long) / 2 if short else long / 4
-        if long < math.inf and not (ray.tells_apart(eta, short) and ray.tells_apart(eta, long)):
+        eta = 3 * eta if long == math.inf else (short.eta + long) / 2 if short.eta else long / 4
+        if long < math.inf and not (ray.tells_apart(eta, short.eta) and ray.tells_apart(eta, long)):
             break
-    return short
+    return short.eta
+
+
+def _hides_something(a: Trial, b: Trial, rounding: float) -> bool:
+    """Whether the mean slope between two trials lies outside their own two slopes."""
+    width = b.eta - a.eta
+    slack = 100 * rounding / width + 1e-3 * abs(b.slope - a.slope) + 1e-9 * abs(a.slope)
+    return not min(a.slope, b.slope) - slack <= (b.loss - a.loss) / width <= max(a.slope, b.slope) + slack
 
 
 def exact(ray: Ray, eta: float) -> float:

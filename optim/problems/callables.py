@@ -1,5 +1,6 @@
 """A caller's own Python functions as an objective."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -34,40 +35,63 @@ class FunctionLoss(Objective):
                 raise InputError(f"{role} must be a function of w, not {shown(function)}")
         self.name = self.description = getattr(loss, "__name__", "function")
         self.weights = [f"w{i + 1}" for i in range(len(self.start))]
-        self._loss = loss
-        self._gradient = gradient or (lambda w: _differences(loss, w, 6e-6))
-        self._hessian = hessian or (lambda w: _differences(self._gradient, w, 6e-6 if gradient else 1e-4))
+        self._functions: dict[str, Callable[[Vector], Any] | None] = {
+            "loss": loss,
+            "gradient": gradient,
+            "Hessian": hessian,
+        }
         gradient_calls = 1 if gradient else 2 * self.dimension
         self.cost = _CALL_COST * (1 + gradient_calls)
         self._hessian_calls = 1 if hessian else 2 * self.dimension * gradient_calls
-        self.evaluate(self.start)  # a wrong shape shows here, under its own name
+        # At the start an error is the caller's own to see. Elsewhere it may only mark the domain's edge.
+        self._tolerated: tuple[type[Exception], ...] = ()
+        self.evaluate(self.start)
+        self._tolerated = (ArithmeticError, ValueError)
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
-        return float(_call("loss", self._loss, w, ())), _call("gradient", self._gradient, w, w.shape)
+        return float(self._loss(w)), self._gradient(w)
 
     def losses(self, points: Matrix) -> Vector:
-        return np.array([_call("loss", self._loss, w, ()) for w in points])
+        return np.array([self._loss(w) for w in points])
 
     @property
     def hessian_cost(self) -> float:
         return super().hessian_cost + _CALL_COST * self._hessian_calls
 
     def hessian(self, w: Vector) -> Matrix:
-        H = _call("Hessian", self._hessian, w, w.shape * 2)
+        if self._functions["Hessian"]:
+            H = self._call("Hessian", w, w.shape * 2)
+        else:
+            H = _differences(self._gradient, w, 6e-6 if self._functions["gradient"] else 1e-4)
         return (H + H.T) / 2
 
+    def _loss(self, w: Vector) -> Vector:
+        return self._call("loss", w, ())
 
-def _call(role: str, function: Callable[[Vector], Any], w: Vector, shape: tuple[int, ...]) -> Vector:
-    # Copies in both directions, so that a function that works in place cannot change the run.
-    result = numbers(f"the {role}", function(w.copy())).copy()
-    if result.size != np.prod(shape):
-        raise InputError(f"the {role} has shape {result.shape}; it should have shape {shape}")
-    return result.reshape(shape)
+    def _gradient(self, w: Vector) -> Vector:
+        if self._functions["gradient"]:
+            return self._call("gradient", w, w.shape)
+        return _differences(self._loss, w, 6e-6)
+
+    def _call(self, role: str, w: Vector, shape: tuple[int, ...]) -> Vector:
+        function = self._functions[role]
+        assert function
+        try:
+            # Copies in both directions, so that a function that works in place cannot change the run.
+            value = function(w.copy())
+        except self._tolerated as error:
+            return np.full(shape, np.inf if isinstance(error, OverflowError) else np.nan)
+        if value is None:
+            raise InputError(f"the {role} returned None; it needs a return statement")
+        result = numbers(f"the {role}", value).copy()
+        if result.size != math.prod(shape):
+            raise InputError(f"the {role} has shape {result.shape}; it should have shape {shape}")
+        return result.reshape(shape)
 
 
-def _differences(function: Callable[[Vector], Any], w: Vector, width: float) -> Vector:
+def _differences(function: Callable[[Vector], Vector], w: Vector, width: float) -> Vector:
     slopes = []
     for i, h in enumerate(width * (1 + np.abs(w))):
         nudge = h * (np.arange(len(w)) == i)
-        slopes.append((np.array(function(w + nudge)) - np.array(function(w - nudge))) / (2 * h))
+        slopes.append((function(w + nudge) - function(w - nudge)) / (2 * h))
     return np.array(slopes)

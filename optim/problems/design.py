@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from gdtui.optim.blocks import gram
 from gdtui.optim.linalg import MAX_DENSE, Indices, Matrix, Vector, null_space
 from gdtui.optim.problems.objective import Design, Objective
 
@@ -69,7 +70,7 @@ def collinearity(problem: Objective) -> Collinearity:
         choices: list[Indices | slice] = [sample_of(design), slice(None)]
         for chosen in choices:
             rows = conditioned(design, chosen).rows
-            free = null_space(rows.T @ rows)
+            free = null_space(gram(rows))
             if not free.size:
                 break
         _known[problem] = Collinearity(free.shape[1], tuple(sorted(involved(free))))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from gdtui.optim.linalg import Indices, Matrix, Vector, norm, solve
+from gdtui.optim.linalg import Indices, Matrix, Vector, solve
 from gdtui.optim.methods.method import Method, silent
 from gdtui.optim.methods.searches import Trial
 from gdtui.optim.methods.stepper import Stepper
@@ -133,4 +133,6 @@ def _is_blind(problem: Objective, H: Matrix, g: Vector) -> bool:
     solution = solve(H, g)
     if not has_lost_curvature(problem, solution.rank):
         return False
-    return not H.any() or norm(solution.unmet) > norm(g) / 2
+    if not g.any():
+        return not H.diagonal().all()
+    return bool(np.abs(solution.unmet).max() > np.abs(g).max() / 2)

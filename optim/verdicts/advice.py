@@ -18,10 +18,11 @@ from gdtui.optim.verdicts.bottom import Bottom, find_bottom
 from gdtui.optim.verdicts.coverage import Coverage
 from gdtui.optim.verdicts.probe import Probe
 from gdtui.optim.verdicts.quadratic import Quadratic
-from gdtui.optim.verdicts.rehearsal import rehearse
+from gdtui.optim.verdicts.rehearsal import Outcome, rehearse
 from gdtui.optim.verdicts.remedy import MORE_STEPS, OPTIMIZER, Remedy
+from gdtui.optim.verdicts.site import classify
 from gdtui.optim.verdicts.trend import trend
-from gdtui.optim.wording import brief
+from gdtui.optim.wording import brief, point
 
 # A change works if it closes this share of the gap to the bottom. Failing that, the next is worth a mention.
 _WORKS, _HELPS = 0.75, 0.1
@@ -29,6 +30,7 @@ _WORKS, _HELPS = 0.75, 0.1
 _FAIR_PACE = 0.1
 # A start is offered only if it has so few numbers to type.
 _TYPED_WEIGHTS = 4
+_ONLY_ROUNDING = "all that is left to gain is rounding error"
 _NOISE = "that is the batches' noise"
 _NO_MINIMUM = "the way down goes on from here, with no minimum in sight"
 
@@ -52,13 +54,13 @@ def advise(run: Run, k: int, fault: Fault, bottom: Bottom | None, progress: Prog
         return _more_steps(run, k)
     case = _Case(run, k, fault, bottom, progress)
     if case.bottom.is_pole:
-        return Remedy("it drops without limit at a pole here, so there is no minimum to reach")
+        return Remedy(f"the way down leads to a pole at {point(case.lowest)}, with no minimum to reach")
     if case.is_at_the_bottom and fault is not Fault.TOO_LONG:
         return case.at_the_bottom()
     if case.bottom.is_endless and (fault is not Fault.TOO_LONG or run.loss(k) < run.loss(0)):
         return Remedy(_NO_MINIMUM)
     if fault is Fault.UNFINISHED and trend(run, k).recent_gain >= _FAIR_PACE * case.gap:
-        return _more_steps(run, k)
+        return case.last_word()
     return case.first_that_works() or case.last_word()
 
 
@@ -69,14 +71,19 @@ def _more_steps(run: Run, k: int) -> Remedy:
 
 
 def _penalty(run: Run, k: int, progress: Progress) -> Remedy:
-    """Any penalty gives a minimum. A run that went uphill may need a large one, or more, to reach it."""
+    """Any penalty gives a minimum. A run that went uphill may need more than that to reach it."""
     cause = "a penalty gives it one"
     if run.loss(k) <= run.loss(0) or not all(stepper.replays for stepper in run.steppers):
         return Remedy(cause, {"l2": "0.01"})
-    for changes in ({"l2": "0.01"}, {"l2": "1"}, {"l2": "0.01", OPTIMIZER: "damped-newton"}):
-        outcome = rehearse(run, k, Remedy(cause, changes), progress)
+    stage_start, also = run.leg_from(k - 1).first, f"{cause}, and its steps were too long"
+    for remedy in (
+        Remedy(cause, {"l2": "0.01"}),
+        Remedy(also, {"l2": "0.01", "lr": ""}, stage_start),
+        Remedy(also, {"l2": "0.01", OPTIMIZER: "damped-newton"}),
+    ):
+        outcome = rehearse(run, k, remedy, progress)
         if outcome and outcome.loss < run.loss(0):
-            return Remedy(cause, changes)
+            return remedy
     return Remedy(cause, {"l2": "0.01"})
 
 
@@ -110,13 +117,13 @@ class _Case:
         run = self.run
         if self.bottom.is_endless:
             return Remedy("the arithmetic runs out of range here, so a level loss shows nothing")
-        if run.ending and self.k == run.last:
+        if run.ending and self.k == run.last and self.fault is not Fault.UNFINISHED:
             return self.last_word()
         if self.stepper is not run.steppers[-1]:
             return Remedy("the next stage is still waiting", {"steps": str(self.k // 2)}, self.stage_start)
         if not run.tol:
-            return Remedy("the loss can fall no further, and δ = 0 never stops", {"tol": brief(DEFAULT_TOL)})
-        return Remedy("the loss can fall no further")
+            return Remedy(f"{_ONLY_ROUNDING}, and δ = 0 never stops", {"tol": brief(DEFAULT_TOL)})
+        return Remedy(_ONLY_ROUNDING)
 
     def first_that_works(self) -> Remedy | None:
         # A user's file is never run again unasked, so a change to it cannot be tried out.
@@ -127,7 +134,7 @@ class _Case:
             if not can_rehearse:
                 return remedy._replace(is_sure=False)
             outcome = rehearse(self.run, self.k, remedy, self.progress)
-            if outcome is None:
+            if outcome is None or self._has_run_off(outcome):
                 continue
             share = self._share_closed(outcome.loss)
             if share >= _WORKS:
@@ -137,6 +144,16 @@ class _Case:
             if not outcome.is_whole and outcome.loss < self.run.loss(0):
                 untried = untried or remedy._replace(is_sure=False)
         return best or untried
+
+    def _has_run_off(self, outcome: Outcome) -> bool:
+        """Whether a trial passed the minimum by, and found no other."""
+        if (
+            not self.bottom.is_minimum
+            or outcome.loss >= self.bottom.loss - _HELPS * self.gap - self.probe.noise
+        ):
+            return False
+        trial = outcome.run
+        return classify(trial.problem, Coverage(trial, trial.last), self.progress).kind != "converged"
 
     def _share_closed(self, loss: float) -> float:
         if self.gap <= self.probe.noise:  # it began at the bottom, and has only to stay there
@@ -150,7 +167,13 @@ class _Case:
         if self.bottom.is_endless:
             return Remedy(_NO_MINIMUM)
         if self.fault is Fault.UNFINISHED:
-            return _more_steps(self.run, self.k)
+            remedy = _more_steps(self.run, self.k)
+            is_in_doubt = not (self.bottom.is_minimum or self.problem.convex or remedy.cause)
+            return (
+                remedy._replace(cause="no minimum has been found ahead", is_sure=False)
+                if is_in_doubt
+                else remedy
+            )
         if self.stepper.batches and self.fault is Fault.TOO_LONG:
             return Remedy(_NOISE)
         return Remedy("the loss has a kink here, where its slope jumps" if self.has_kink else "")
@@ -159,20 +182,23 @@ class _Case:
         """Causes, the likeliest first, each with the change that would remove it."""
         stepper = self.stepper
         own_rate = {"lr": ""} if stepper.stage.text("lr") and stepper.replays else {}
-        if self.problem.has_uneven_units and not self._is_pure_newton:
-            yield "the features' units are too unlike for one η", {"no-standardize": "", **own_rate}
+        if self.problem.has_uneven_units and (not self._is_pure_newton or self._has_lost_curvature()):
+            yield "the features' units or origins are too unlike", {"no-standardize": "", **own_rate}
         if self.fault in (Fault.TOO_SHORT, Fault.UNFINISHED):
             yield from self._short_steps()
         if self._is_pure_newton:
             yield from self._newtons_faults()
         elif self.fault is Fault.TOO_LONG:
             yield from self._long_steps()
+        for parameter in stepper.stage.method.own:
+            if stepper.replays and (text := stepper.stage.text(parameter.name)):
+                yield f"the setting {parameter.name} = {text} does not suit this loss", {parameter.name: ""}
         if self.fault is not Fault.WRONG_POINT and not self._is_pure_newton and not stepper.batches:
             yield from self._other_methods()
         is_misplaced = self.fault is Fault.WRONG_POINT or self._is_pure_newton
         if is_misplaced and self.bottom.is_minimum and self.problem.dimension <= _TYPED_WEIGHTS:
             for digits in (1, 2, 3):
-                start = ",".join(brief(value, digits) for value in self._tidied(self.bottom.w))
+                start = ",".join(brief(value, digits) for value in self.lowest)
                 yield "it needs a start nearer a minimum", {"start": start}
 
     @property
@@ -180,8 +206,10 @@ class _Case:
         method = self.stepper.stage.method
         return isinstance(method, Method) and method.curved and self.stepper.search == "none"
 
-    def _tidied(self, w: Vector) -> Vector:
-        return np.where(np.abs(w) > 1e-6 * self.probe.units, w, 0.0)
+    @property
+    def lowest(self) -> Vector:
+        """The bottom, with 0 for a weight that is 0 but for rounding."""
+        return np.where(np.abs(self.bottom.w) > 1e-6 * self.probe.units, self.bottom.w, 0.0)
 
     def _newtons_faults(self) -> Iterator[tuple[str, dict[str, str]]]:
         cause = "Newton's model holds only near a minimum"
@@ -253,8 +281,8 @@ class _Case:
         if ending == "stopped" and size:
             yield "δ is too large for steps of this size", {"tol": f"1e{math.floor(math.log10(size)) - 5}"}
         if stepper.search == "none" and rate > 0 and not self._is_pure_newton:
-            usual = self._usual_rate()
-            higher = [usual] if usual > rate else []
+            usual = [self._usual_rate(), self.problem.scale(run.start).rate]
+            higher = [each for each in usual if each > rate]
             for each in [*higher, 10 * rate, 1000 * rate]:
                 yield f"η = {brief(rate, 6)} is too small", {"lr": brief(round_down(each))}
         elif rate < 1:
@@ -266,7 +294,7 @@ class _Case:
             for optimizer in ("adam:schedule=1/sqrt(t)", "bfgs:search=backtracking"):
                 yield "it is caught on a kink, where the slope jumps", {OPTIMIZER: optimizer}
             return
-        cause = "no one step size suits the curvature along the way"
+        cause = "this method does badly on a loss of this shape"
         if math.isnan(self.run.loss(self.k)):
             cause = "a line search keeps the steps inside the domain"
         for optimizer in ("damped-newton", "lbfgs") if self.problem.dimension <= 300 else ("lbfgs",):

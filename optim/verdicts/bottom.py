@@ -18,7 +18,7 @@ _ATTEMPTS = 4
 # The model's step is a fair measure of what is left once it is below this many units.
 _SETTLED = 1e-6
 # A descent that goes this many times as far as the run did, and finds no minimum, has run off.
-_FAR_OFF = 1e6
+_FAR_OFF = 20
 
 
 class Bottom(NamedTuple):

@@ -23,6 +23,8 @@ _RETRIES = 3
 _ROUND_COST, _FEWEST_TRIALS, _MOST_TRIALS = 1_000_000, 60, 1000
 # Lengths, in units. The first trial is short, so as not to leap into another basin.
 _FIRST_TRIAL, _LAST_MOVE, _ASIDE = 1e-9, 1e-13, 1e-3
+# A longer move is checked for what it may pass over.
+_STRIDE = 1e-2
 # A move that gains nothing visible counts as progress only if it is longer than this.
 _IDLE_MOVE = 1e-7
 
@@ -62,6 +64,7 @@ def _round(probe: Probe, start: Vector, units: Vector, progress: Progress, curve
     if curved and problem.dimension <= MAX_DENSE:
         memory = (z, g * units, _inverse_hessian(problem, w, units))
     reach = math.inf if problem.convex else _FIRST_TRIAL if curved else _ASIDE
+    stride = math.inf if problem.convex else _STRIDE
     idle, trials_left = 0, min(max(_ROUND_COST / problem.cost, _FEWEST_TRIALS), _MOST_TRIALS)
     while trials_left > 0 and not blown(w, loss, 0.0):
         progress(0.0)
@@ -75,12 +78,12 @@ def _round(probe: Probe, start: Vector, units: Vector, progress: Progress, curve
         if not -math.inf < ray.origin.slope < 0:
             return Landing(w, loss, at_rest=True)
         rounding = 1e-15 * abs(loss)
-        eta = weak_wolfe(ray, min(1.0, reach / length), rounding)
+        eta = weak_wolfe(ray, min(1.0, reach / length), rounding, stride / length)
         trials_left -= len(ray.trials)
         before, moved = loss, eta * length
         z, w = z + eta * direction, w + eta * (direction * units)
         loss, g = problem.evaluate(w)
-        reach = max(reach, 4 * moved)
+        reach = max(reach, 3 * moved)
         idle = idle + 1 if before - loss <= rounding and moved < _IDLE_MOVE else 0
         if moved < _LAST_MOVE or idle == 2:
             return Landing(w, loss, at_rest=True)

@@ -13,7 +13,7 @@ from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
 from gdtui.optim.verdicts.coverage import NEAR_SHARE
 from gdtui.optim.verdicts.descent import descend
-from gdtui.optim.verdicts.probe import Probe, Side
+from gdtui.optim.verdicts.probe import TINY, Probe, Side
 
 # Half the width of each box that is tried, in units.
 _RADII = (1e-6, 1e-4, NEAR_SHARE)
@@ -68,7 +68,12 @@ def _is_a_floor_of_minima(probe: Probe, faces: list[Face]) -> bool:
     """A level floor is one, as that of (x + y)², if it is alike both ways. A plateau slopes on one side."""
     if probe.is_out_of_range():
         return False
-    lines = [(axis, 0.0) for axis in np.eye(len(probe.w))]
+    axes = np.eye(len(probe.w))
+    for axis in axes:  # a steep weight's rounding error must not hide the slope along another
+        alone = Probe(probe.problem, probe.w, probe.units * axis + TINY)
+        if Side.FALLS in (alone.side(axis), alone.side(-axis)):
+            return False
+    lines = [(axis, 0.0) for axis in axes]
     lines += [(face.lowest - probe.w, face.least_rise) for face in faces if face.side is Side.LEVEL]
     seen = {(probe.side(line, least_rise), probe.side(-line, least_rise)) for line, least_rise in lines}
     return seen - {(Side.LEVEL, Side.LEVEL)} == {(Side.RISES, Side.RISES)}

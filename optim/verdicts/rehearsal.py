@@ -19,6 +19,7 @@ _LOOP_COST = 10
 class Outcome(NamedTuple):
     loss: float  # where it stood at the end; infinite if it overflowed or left the domain
     is_whole: bool  # False if it was cut short
+    run: Run
 
 
 def followed(run: Run, k: int, remedy: Remedy) -> Run:
@@ -49,6 +50,6 @@ def rehearse(run: Run, k: int, remedy: Remedy, progress: Progress) -> Outcome | 
     affordable = max(_FEWEST_STEPS, int(_MOST_COST / cost))
     trial.complete(min(steps, affordable), progress=progress)
     if trial.ending is None:
-        return Outcome(trend(trial, trial.last).standing, is_whole=affordable >= steps)
+        return Outcome(trend(trial, trial.last).standing, affordable >= steps, trial)
     is_sound = trial.ending.cause in ("stopped", "until", "steps")
-    return Outcome(trial.loss(trial.last) if is_sound else float("inf"), is_whole=True)
+    return Outcome(trial.loss(trial.last) if is_sound else float("inf"), True, trial)

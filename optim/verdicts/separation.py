@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from gdtui.optim.blocks import gram
 from gdtui.optim.linalg import MAX_DENSE, Indices, Matrix, Vector, null_space, solve
 from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.design import Conditioned, conditioned, involved, sample_of
@@ -23,9 +24,11 @@ from gdtui.optim.problems.objective import Design, Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 
-_MOST_STEPS = 200
+_USUAL_STEPS, _MOST_STEPS = 8, 200
 # A slack whose share of growth is above this is on the rise.
 _RISING = 0.5
+# Below 1 by more than rounding can account for.
+_BELOW_ONE = 0.9
 # A margin counts as unchanged if it moves by less than this share of its terms, and as raised above the next.
 _TIED, _RAISED = 1e-14, 1e-11
 
@@ -62,7 +65,7 @@ def _by_barrier(design: Design, progress: Progress) -> Separation:
     if len(sample) < len(design.y):
         # If some rows that span every direction overlap, then all do.
         table = _signed(design, sample)
-        if not null_space(table.rows.T @ table.rows).size and _peel(table, progress) == Separation(True):
+        if not null_space(gram(table.rows)).size and _peel(table, progress) == Separation(True):
             return Separation(is_known=True)
     return _peel(_signed(design, slice(None)), progress)
 
@@ -71,17 +74,18 @@ def _peel(table: Conditioned, progress: Progress) -> Separation:
     """Sets aside rows that can be separated until the rest are shown to overlap."""
     A, weights = table.rows, set[int]()
     slack, full_rank = np.ones(len(A)), None
-    for _ in range(_MOST_STEPS):
+    for step in range(_MOST_STEPS):
         progress(0.0)
         weighted = A / slack[:, None]
-        solution = solve(weighted.T @ weighted, weighted.sum(axis=0))
+        solution = solve(gram(weighted), weighted.sum(axis=0))
         full_rank = solution.rank if full_rank is None else full_rank
         growth = weighted @ solution.x
-        rising = growth > _RISING
-        if not rising.any():
+        if growth.max() < _BELOW_ONE:
             separated = len(table.rows) - len(A)
             return Separation(separated > 0 or solution.rank == full_rank, separated, tuple(sorted(weights)))
-        direction = _keeping_level(A[~rising], solution.x)
+        # While other slacks still shrink markedly, the rows that rise are not yet those that can for ever.
+        is_clear = growth.min() > -_RISING or step > _USUAL_STEPS
+        direction = _keeping_level(A[growth < _RISING], solution.x) if is_clear else 0 * solution.x
         raised = _raised_rows(A, table.offsets, direction)
         if len(raised) == len(A):
             return Separation(True, len(table.rows))
@@ -104,12 +108,12 @@ def _step_length(growth: Vector) -> float:
 
 def _keeping_level(tied: Matrix, direction: Vector) -> Vector:
     """The part of a direction that leaves these rows' margins as they are."""
-    gram = tied.T @ tied
-    free = null_space(gram)
+    products = gram(tied)
+    free = null_space(products)
     direction = free @ (free.T @ direction)
     if free.size:
-        for _ in range(2):  # the Gram matrix has lost half of the digits
-            direction = direction - solve(gram, tied.T @ (tied @ direction)).x
+        for _ in range(2):  # the products have lost half of the digits
+            direction = direction - solve(products, tied.T @ (tied @ direction)).x
     return np.where(np.abs(direction) > _TIED * np.abs(direction).max(), direction, 0.0)
 
 

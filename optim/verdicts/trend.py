@@ -40,7 +40,7 @@ class Trend(NamedTuple):
 def trend(run: Run, k: int) -> Trend:
     second, third, last = (_losses(run, k * quarter // 4, k * (quarter + 1) // 4) for quarter in (1, 2, 3))
     later = np.concatenate([third, last])
-    rounding = _ROUNDING * float(np.abs(later).max())
+    rounding = _ROUNDING * float(np.abs(last).max())
     # The last third of the run, as a slow swing must not pass for a steady fall.
     recent = np.concatenate([third[len(third) * 2 // 3 :], last])
     changes, final = np.diff(recent), float(last[-1])

@@ -1,12 +1,13 @@
 """The verdict on a run: a name, what was found, and on request the cause and a remedy."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gdtui.optim.linalg import Vector, solve
+from gdtui.optim.linalg import Vector, norm, solve
 from gdtui.optim.methods.method import Method
 from gdtui.optim.problems.design import collinearity, has_lost_curvature
 from gdtui.optim.problems.objective import Objective
@@ -38,6 +39,8 @@ VERDICTS = (
 # Those of a run that was making for a minimum, which the table may deny it.
 _SETTLING = ("converged", "stalled", "flat", "max-steps")
 _FAULTS = {Course.FALLING: Fault.UNFINISHED, Course.SINKING: Fault.UNFINISHED, Course.LEVEL: Fault.TOO_SHORT}
+# A loss that is this near a minimum's, as a share of 1 + |loss|, is given as the minimum's own.
+_UNSEEN = 1e-6
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ def _with_what_the_table_shows(finding: Finding, problem: Objective, separated: 
     if not repeated:
         return finding
     names = _names(problem, repeated)
-    note = f"The columns {names} are collinear or constant, so their coefficients are undetermined."
+    note = f"The columns {names} are collinear, so their coefficients are undetermined."
     if len(repeated) == 1:
         note = f"The column {names} is constant, so its coefficient is undetermined."
     return Finding(finding.name, f"{finding.text} {note}", finding.fault, finding.bottom)
@@ -116,7 +119,10 @@ def _with_what_the_table_shows(finding: Finding, problem: Objective, separated: 
 def _names(problem: Objective, weights: tuple[int, ...]) -> str:
     """The features among these weights. The intercept is named only if it is alone."""
     names = [problem.weights[i] for i in weights]
-    return listed([name for name in names if name != "intercept"] or names, 6)
+    # Several indicators of one column may stand for its base value, which has none.
+    columns = Counter(name.partition("=")[0] for name in names)
+    names = [column if columns[column := name.partition("=")[0]] > 1 else name for name in names]
+    return listed([name for name in dict.fromkeys(names) if name != "intercept"] or names, 6)
 
 
 def _uses_hessian(run: Run, k: int) -> bool:
@@ -196,38 +202,39 @@ def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
         text = f"It stopped at {here}, a {kind}, where the loss curves {shape}."
         return Finding(kind, text, Fault.WRONG_POINT)
     if kind == "converged":
-        is_at = covered.shortfall(bottom.w - covered.w).max() <= AT_SHARE
-        place = f"at a local minimum, {here}" if is_at else f"near a local minimum, at {here}"
-        return Finding(kind, f"{stop} {place}, where the loss is {brief(loss, 6)}.")
+        if (
+            loss - bottom.loss <= _UNSEEN * (1 + abs(loss))
+            and covered.shortfall(bottom.w - covered.w).max() <= AT_SHARE
+        ):
+            return Finding(kind, f"{stop} at a local minimum, {here}, where the loss is {brief(loss, 6)}.")
+        return Finding(kind, f"{stop} at {here}, near a local minimum {_beside(bottom, covered.w, loss)}.")
     if kind == "stalled":
         sloping = "" if by_until else f"‖g‖ = {slope}, and "
         text = f"{stop}, but this is no minimum: {sloping}the loss can fall {_fall(loss, bottom)}."
         return Finding(kind, text, Fault.TOO_SHORT, bottom)
     fault = Fault.TOO_SHORT if run.history.grad_norm[k] else Fault.WRONG_POINT
     if bottom.is_minimum:
-        text = f"{stop} at {here}, short of a minimum at {_point_apart(bottom.w, covered.w)}"
-        gain = (
-            f"the loss is {brief(loss - bottom.loss)} lower" if bottom.loss < loss else "the loss is the same"
-        )
-        return Finding(kind, f"{text}, where {gain}.", fault, bottom)
+        text = f"{stop} at {here}, short of a minimum {_beside(bottom, covered.w, loss)}."
+        return Finding(kind, text, fault, bottom)
     found = "and lower points beyond"
     if not bottom.loss < loss - 1e-14 * abs(loss):
         found = "and no lower point nearby; but that does not show it to be a minimum"
-    text = f"It stopped at {here}, with ‖g‖ = {slope}, a loss of {brief(loss, 6)}, {found}."
+    arrived = "climbed to" if loss > run.loss(0) else "stopped at"
+    text = f"It {arrived} {here}, with ‖g‖ = {slope}, a loss of {brief(loss, 6)}, {found}."
     return Finding(kind, text, fault, bottom)
 
 
 def _fall(loss: float, bottom: Bottom) -> str:
     if bottom.is_endless:
         return "further"
-    digits = next((n for n in range(3, 17) if brief(loss, n) != brief(bottom.loss, n)), 17)
+    digits = next((n for n in range(3, 17) if brief(loss, n - 1) != brief(bottom.loss, n - 1)), 17)
     lowest = bottom.loss if abs(bottom.loss) > 1e-12 * abs(loss) else 0.0
     return f"from {brief(loss, digits)} to {brief(lowest, digits)}{'' if bottom.is_minimum else ' or less'}"
 
 
-def _point_apart(w: Vector, other: Vector) -> str:
-    """w as a point or, if it would print as `other` does, as its distance from there."""
-    w = np.where(np.abs(w) > 1e-9 * np.abs(w - other), w, 0.0)
-    return (
-        point(w) if point(w) != point(other) else f"a distance of {brief(float(np.linalg.norm(w - other)))}"
-    )
+def _beside(bottom: Bottom, w: Vector, loss: float) -> str:
+    """Where a minimum lies, as seen from w: as a point or, if that would print as w does, as a distance."""
+    lowest = np.where(np.abs(bottom.w) > 1e-6 * np.abs(bottom.w - w), bottom.w, 0.0)
+    place = f"at {point(lowest)}" if point(lowest) != point(w) else f"{brief(norm(lowest - w))} away"
+    height = f"{brief(loss - bottom.loss)} lower" if bottom.loss < loss else "the same"
+    return f"{place}, where the loss is {height}"

@@ -1,11 +1,14 @@
 """A user's optimizer, and gdtui check."""
 
+import subprocess
+
 import numpy as np
 import pytest
 
 from gdtui.optim import minimize
 from gdtui.optim.methods import script
 from tests.support.command import gdtui, refusal
+from tests.support.pty_terminal import GDTUI
 
 ADAGRAD = """
 import numpy as np
@@ -169,3 +172,10 @@ def test_check_does_not_pair_a_parameter_that_the_reference_lacks(write):
 def test_check_never_agrees_without_comparing_a_step(write, against):
     write("def step(w, g, state, lr=0.1):\n    return w + lr * g")
     assert "no step that can be compared" in refusal(f"check mine.py --against {against}")
+
+
+def test_check_keeps_its_status_when_the_reader_leaves(write):
+    write("def step(w, g, state, lr=0.1):\n    return w + lr * g")
+    with subprocess.Popen([GDTUI, "check", "mine.py", "--against", "gd"], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.wait() == 1

@@ -1,6 +1,7 @@
 """A verdict claims no more than it knows, whatever the units, and its remedy works."""
 
 import json
+import math
 import re
 import shlex
 
@@ -216,9 +217,13 @@ def ended(words):
         ("valley", "gd:until=0.1", "", "too loose"),
         ("valley", "gd:steps=10", "", "used up its steps"),
         ("rosenbrock", "gd", "", "more steps"),
-        ("x^2 + 1e8 y^2", "gd", "", "curvature"),
+        ("x^2 + 1e8 y^2", "gd", "", "this shape"),
         ("exp(1e9 x) - 3e9 x", "newton", "--start 5e-9", "δ is too large"),
         ("abs(x)", "gd:lr=0.3", "", "kink"),
+        ("x + 1/x", "gd:lr=1e-5", "--start 5", "too small"),
+        ("2x y + 64/x + 64/y", "gd:lr=1e-6", "--start 10,0.5", "too small"),
+        ("valley", "momentum:beta=0.9999", "", "beta = 0.9999"),
+        ("valley", "adam:eps=1e6", "", "eps = 1e6"),
         ("10 abs(y - x^2) + (1 - x)^2", "bfgs", "--start=-1.2,1", "kink"),
         ("challenger", "gd", "--no-standardize", "units"),
         ("challenger", "sgd:lr=1", "", "noise"),
@@ -279,3 +284,30 @@ def test_as_many_standard_problems_are_solved_as_scipy_solves(optimizer, solved_
     ends = [minimize(case["formula"], optimizer, start=case["start"]).loss[-1] for case in STANDARD]
     solved = [end <= 1.00001 * case["least"] + 1e-10 for end, case in zip(ends, STANDARD, strict=True)]
     assert sum(solved) >= solved_by_scipy
+
+
+def test_a_remedy_neither_leaps_over_a_pole_nor_offers_a_start_where_there_is_no_minimum():
+    reason, _ = ended(["x + 1/x", "-o", "newton", "--start", "3"])
+    assert ended(followed("x + 1/x", "newton", "--start 3", reason))[1] == pytest.approx(2)
+    assert "--start" not in minimize("x^2 y^2 + x", "newton").reason
+
+
+def test_a_run_that_is_only_near_a_minimum_gives_the_minimum():
+    result = minimize("(x-1)^2 + (y-2)^2", "gd:lr=0.25", start=[1e5, 1e5], tol=10)
+    assert "at (7.1, 8.1), near a local minimum at (1, 2), where the loss is 74.5 lower" in result.reason
+
+
+def test_a_loss_that_halves_at_every_step_is_still_falling():
+    assert "still falling" in minimize("exp(-x) + y^2", "bfgs").reason
+
+
+def test_a_rare_base_category_is_named_by_its_column(folder):
+    rows = [f"{city},{y}" for city in ("north", "south", "west") for y in (0, 1)]
+    (folder / "t.csv").write_text("\n".join(["city,y", "aachen,1", *rows]))
+    assert "1 of the 7 rows can be separated from the other class, using city," in minimize("t.csv").reason
+
+
+def test_a_probe_outside_the_domain_does_not_raise():
+    problem = FunctionLoss(lambda w: w[0] - math.log(w[0]), start=[3])
+    assert minimize(problem, "gd").w[-1] == pytest.approx([1])
+    assert "too small" in minimize(problem, "gd:lr=1e-5").reason

@@ -288,9 +288,8 @@ def test_a_remedy_names_keys_that_lead_to_the_minimum(scene, advice, keys):
     assert "converged" in student.press(keys + "G").text
 
 
-def test_newtons_zero_step_is_not_shown_as_a_small_one():
-    student = Student("challenger -o newton --start 2,2")
-    while student.session.explanation(student.session.run).s.any():
-        student.press("n")
-    assert "H is 0 along g" in student.text
+@pytest.mark.parametrize("problem", ["challenger --start 2,2", "tanh(x)^2+y^2", "(x-10)^2+exp(-y)"])
+def test_newtons_zero_step_is_not_shown_as_a_small_one(problem):
+    student = Student(f"{problem} -o newton").press("Gp")
+    assert "H is 0 along g" in student.text or "H has a row of 0s" in student.text
     assert "< δ" not in student.text

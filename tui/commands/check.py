@@ -1,10 +1,12 @@
 """gdtui check: a user's optimizer against a built-in one."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import Stage, usual_name
-from gdtui.optim.studies.check import Comparison, check, matched
+from gdtui.optim.studies.check import Comparison, Sides, check, matched
 from gdtui.optim.wording import brief, counted, listed, point
 from gdtui.tui.output.console import Console
 from gdtui.tui.state.command_line import Request
@@ -15,10 +17,18 @@ def main(request: Request, console: Console) -> int:
     if request.subject is None or not request("against"):
         raise InputError("name a file and an optimizer, as in: gdtui check mine.py --against adagrad")
     sides = matched(request.subject, request("against"))
-    mine, reference, pairing = sides
     comparisons = list(check(sides))
     if not any(each.steps or each.failure or each.reference for each in comparisons):
-        raise InputError(f"{reference} takes no step that can be compared; give it usual settings, or none")
+        raise InputError(
+            f"{sides.reference} takes no step that can be compared; give it usual settings, or none"
+        )
+    with suppress(BrokenPipeError):  # a reader that leaves early must not turn a difference into a pass
+        _report(sides, comparisons, console)
+    return int(any(each.failure or each.reference for each in comparisons))
+
+
+def _report(sides: Sides, comparisons: list[Comparison], console: Console) -> None:
+    mine, reference, pairing = sides
     console.table([("yours", _settings(mine)), ("reference", _settings(reference))])
     for own, name in pairing.items():
         if usual_name(own) != name:
@@ -37,7 +47,6 @@ def main(request: Request, console: Console) -> int:
         _show(min(differing, key=lambda each: (each.steps, -_gap(each))), console)
     else:
         console.say(f"{mine.method.name} agrees with {reference.method.name}.")
-    return int(bool(failed or differing))
 
 
 def _settings(stage: Stage) -> str:

@@ -32,8 +32,10 @@ class StepView(View):
             )
             row = inside.paragraph(0, session.reason(run, verdict), verdict_ink(verdict.name))
             below = inside.part(0, row + (inside.height - row > 2), inside.width, inside.height)
+            if below.height < 2:
+                return
             _draw_lines(
-                pane.part(2, below.box.y - pane.box.y, below.width + 1, min(1, below.height)),
+                pane.part(2, below.box.y - pane.box.y, below.width + 1, 1),
                 below.part(0, 1, below.width, 1),
                 [Line("w", "", run.history.w[k])],
                 session,
@@ -79,7 +81,11 @@ def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
 
 def _length(move: Explanation, tol: float, digits: int) -> str:
     if move.is_blind:
-        return "H is 0 along g: Newton sees no way down" if move.g.any() else "H is 0: Newton has no step"
+        return (
+            "H is 0 along g: Newton sees no way down"
+            if move.g.any()
+            else "H has a row of 0s: s = 0 shows nothing"
+        )
     size, rate = norm(move.s), "" if math.isnan(move.eta) else f"η = {brief(move.eta, digits)}"
     if move.stepper.search != "none":
         rate += f" ({counted(len(move.trials), 'trial')})"

@@ -14,6 +14,8 @@ Indices = NDArray[np.intp]
 MAX_DENSE = 2000
 # Eigenvalues below this share of the largest are rounding error.
 RANK_CUTOFF = 1e-13
+# Below this, numbers lose their digits to underflow.
+TINY = 1e-290
 
 
 def norm(v: Vector) -> float:
@@ -75,7 +77,7 @@ def solve(H: Matrix, g: Vector) -> Solution:
 def positive_definite(H: Matrix, floor: float = 1e-10) -> Matrix:
     """H with each negative eigenvalue mirrored, and each that is near zero lifted."""
     scaled, scale = balanced(H)
-    if not np.isfinite(scaled).all() or not scaled.any():
+    if not np.isfinite(scaled).all() or np.abs(H).max() < TINY:
         return np.eye(len(H))
     if _clearly_positive(scaled, floor):
         return H

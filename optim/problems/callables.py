@@ -45,7 +45,9 @@ class FunctionLoss(Objective):
         self._hessian_calls = 1 if hessian else 2 * self.dimension * gradient_calls
         # At the start an error is the caller's own to see. Elsewhere it may only mark the domain's edge.
         self._tolerated: tuple[type[Exception], ...] = ()
-        self.evaluate(self.start)
+        self._loss(self.start)
+        if gradient:
+            self._gradient(self.start)
         self._tolerated = (ArithmeticError, ValueError)
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
@@ -81,6 +83,8 @@ class FunctionLoss(Objective):
             value = function(w.copy())
         except self._tolerated as error:
             return np.full(shape, np.inf if isinstance(error, OverflowError) else np.nan)
+        if self._tolerated and np.iscomplexobj(value):  # as a root of a negative float is
+            return np.full(shape, np.nan)
         if value is None:
             raise InputError(f"the {role} returned None; it needs a return statement")
         result = numbers(f"the {role}", value).copy()
@@ -91,7 +95,12 @@ class FunctionLoss(Objective):
 
 def _differences(function: Callable[[Vector], Vector], w: Vector, width: float) -> Vector:
     slopes = []
-    for i, h in enumerate(width * (1 + np.abs(w))):
-        nudge = h * (np.arange(len(w)) == i)
-        slopes.append((function(w + nudge) - function(w - nudge)) / (2 * h))
+    for i, size in enumerate(np.abs(w)):
+        # Near 0, the first width may reach over the domain's edge.
+        for h in (width * (1 + size), width * (size or 1.0)):
+            nudge = h * (np.arange(len(w)) == i)
+            slope = (function(w + nudge) - function(w - nudge)) / (2 * h)
+            if np.isfinite(slope).all():
+                break
+        slopes.append(slope)
     return np.array(slopes)

@@ -91,7 +91,8 @@ class Objective(ABC):
         if self.dimension <= 100:
             H = self.hessian(start)
             curvature, jump = float(np.abs(H).sum(axis=1).max()), solve(H, g).x
-            if self.evaluate(start - jump)[0] < loss - g @ jump / 4 < loss:  # the model holds that far
+            promised, drop = g @ jump / 2, loss - self.evaluate(start - jump)[0]
+            if 0 < promised / 2 < drop <= 2 * promised:  # the model holds that far
                 reach = max(reach, norm(jump) / 2)
         steepness = max(2 * curvature, 4 * norm(g) / reach)
         return Scale(self.steady(1 / steepness if 1e-200 < steepness < np.inf else 0.1, start), reach)

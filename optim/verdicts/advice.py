@@ -30,6 +30,8 @@ _WORKS, _HELPS = 0.75, 0.1
 _FAIR_PACE = 0.1
 # A start is offered only if it has so few numbers to type.
 _TYPED_WEIGHTS = 4
+# The parameters that have suspicions of their own. Any other that was set is suspected as it is.
+_SEEN_TO = ("lr", "schedule", "batch", "sampling", "search", "steps", "until")
 _ONLY_ROUNDING = "all that is left to gain is rounding error"
 _NOISE = "that is the batches' noise"
 _NO_MINIMUM = "the way down goes on from here, with no minimum in sight"
@@ -55,11 +57,11 @@ def advise(run: Run, k: int, fault: Fault, bottom: Bottom | None, progress: Prog
     case = _Case(run, k, fault, bottom, progress)
     if case.bottom.is_pole:
         return Remedy(f"the way down leads to a pole at {point(case.lowest)}, with no minimum to reach")
-    if case.is_at_the_bottom and fault is not Fault.TOO_LONG:
+    if case.is_at_the_bottom and case.fault is not Fault.TOO_LONG:
         return case.at_the_bottom()
     if case.bottom.is_endless and (fault is not Fault.TOO_LONG or run.loss(k) < run.loss(0)):
         return Remedy(_NO_MINIMUM)
-    if fault is Fault.UNFINISHED and trend(run, k).recent_gain >= _FAIR_PACE * case.gap:
+    if case.fault is Fault.UNFINISHED and trend(run, k).recent_gain >= _FAIR_PACE * case.gap:
         return case.last_word()
     return case.first_that_works() or case.last_word()
 
@@ -100,9 +102,14 @@ class _Case:
         covered = Coverage(run, anchor)
         self.probe = Probe(self.problem, covered.w, covered.units)
         self.bottom = bottom or find_bottom(self.probe, progress)
-        if not self.bottom.is_minimum and anchor:  # it may have been thrown past one
-            from_start = find_bottom(Probe(self.problem, run.start, Coverage(run, 0).units), progress)
-            if from_start.is_minimum and (fault is Fault.TOO_LONG or from_start.loss < self.bottom.loss):
+        self.has_leapt = False  # over a minimum, to lower ground that has none
+        if not self.bottom.is_minimum and anchor:
+            first = Probe(self.problem, run.start, Coverage(run, 0).units)
+            from_start = find_bottom(first, progress)
+            self.has_leapt = from_start.is_minimum and self.probe.loss < from_start.loss - self.probe.rounding
+            if self.has_leapt:
+                self.fault, self.probe = Fault.TOO_LONG, first
+            if from_start.is_minimum and (self.fault is Fault.TOO_LONG or from_start.loss < self.bottom.loss):
                 self.bottom = from_start
         has_stopped = k == run.last and run.ending and run.ending.cause in ("stopped", "until")
         standing = run.loss(k) if has_stopped or not math.isfinite(run.loss(k)) else trend(run, k).standing
@@ -174,6 +181,8 @@ class _Case:
                 if is_in_doubt
                 else remedy
             )
+        if self.has_leapt:
+            return Remedy(self._leap)
         if self.stepper.batches and self.fault is Fault.TOO_LONG:
             return Remedy(_NOISE)
         return Remedy("the loss has a kink here, where its slope jumps" if self.has_kink else "")
@@ -184,17 +193,20 @@ class _Case:
         own_rate = {"lr": ""} if stepper.stage.text("lr") and stepper.replays else {}
         if self.problem.has_uneven_units and (not self._is_pure_newton or self._has_lost_curvature()):
             yield "the features' units or origins are too unlike", {"no-standardize": "", **own_rate}
+        for name, text in stepper.stage.given:
+            if stepper.replays and name not in _SEEN_TO:
+                yield f"the setting {name} = {text} does not suit this loss", {name: ""}
         if self.fault in (Fault.TOO_SHORT, Fault.UNFINISHED):
             yield from self._short_steps()
         if self._is_pure_newton:
             yield from self._newtons_faults()
-        elif self.fault is Fault.TOO_LONG:
+        elif self.fault is not Fault.WRONG_POINT:  # one long step can leave a run crawling back
             yield from self._long_steps()
-        for parameter in stepper.stage.method.own:
-            if stepper.replays and (text := stepper.stage.text(parameter.name)):
-                yield f"the setting {parameter.name} = {text} does not suit this loss", {parameter.name: ""}
-        if self.fault is not Fault.WRONG_POINT and not self._is_pure_newton and not stepper.batches:
-            yield from self._other_methods()
+            if not stepper.batches:
+                yield from self._other_methods()
+        if self.has_leapt:
+            rate = min(self._stable_limit() / 4, self.problem.scale(self.run.start).rate)
+            yield self._leap, {OPTIMIZER: f"gd:lr={brief(round_down(rate))}"}
         is_misplaced = self.fault is Fault.WRONG_POINT or self._is_pure_newton
         if is_misplaced and self.bottom.is_minimum and self.problem.dimension <= _TYPED_WEIGHTS:
             for digits in (1, 2, 3):
@@ -205,6 +217,10 @@ class _Case:
     def _is_pure_newton(self) -> bool:
         method = self.stepper.stage.method
         return isinstance(method, Method) and method.curved and self.stepper.search == "none"
+
+    @property
+    def _leap(self) -> str:
+        return f"it leapt over the minimum at {point(self.lowest)}"
 
     @property
     def lowest(self) -> Vector:
@@ -240,7 +256,8 @@ class _Case:
                 yield f"{cause}, so η must shrink", {"schedule": schedule}
         if stepper.batches:
             yield _NOISE, {"batch": str(min(10 * stepper.values["batch"], self.problem.rows))}
-        limit = self._stable_limit()
+        is_descent = stepper.replays and stepper.memory is None and not stepper.batches
+        limit = self._stable_limit() if is_descent else math.inf
         if rate >= limit * (1 - 1e-9):
             cause = f"η = {brief(rate, 6)} is not below 2/λmax = {brief(limit)} at the minimum"
             yield cause, {"lr": brief(round_down(0.9 * limit))}
@@ -251,9 +268,7 @@ class _Case:
 
     def _stable_limit(self) -> float:
         """The η at which plain descent stops settling at the minimum. Infinite if that does not apply."""
-        stepper = self.stepper
-        is_descent = stepper.replays and stepper.memory is None and not stepper.batches
-        if not (is_descent and self.bottom.is_minimum) or self.has_kink or self.problem.dimension > MAX_DENSE:
+        if not self.bottom.is_minimum or self.has_kink or self.problem.dimension > MAX_DENSE:
             return math.inf
         H = self.problem.hessian(self.bottom.w)
         top = float(np.linalg.eigvalsh(H)[-1]) if np.isfinite(H).all() else 0.0
@@ -275,7 +290,7 @@ class _Case:
         if stepper is not run.steppers[-1] and self.k - self.stage_start > 10:
             yield "the next stage is still waiting", {"steps": "10"}
         if stepper.values.get("schedule") and run.history.eta[self.k] < rate:
-            cause = f"the schedule has shrunk η to {brief(run.history.eta[self.k])}"
+            cause = f"the schedule holds η down to {brief(run.history.eta[self.k])}"
             yield cause, {"schedule": ""}
             yield cause, {"schedule": "", "lr": brief(self._usual_rate())}
         if ending == "stopped" and size:
@@ -295,7 +310,9 @@ class _Case:
                 yield "it is caught on a kink, where the slope jumps", {OPTIMIZER: optimizer}
             return
         cause = "this method does badly on a loss of this shape"
-        if math.isnan(self.run.loss(self.k)):
+        if self.has_leapt:
+            cause = self._leap
+        elif math.isnan(self.run.loss(self.k)):
             cause = "a line search keeps the steps inside the domain"
         for optimizer in ("damped-newton", "lbfgs") if self.problem.dimension <= 300 else ("lbfgs",):
             if optimizer != name:

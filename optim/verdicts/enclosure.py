@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.optim.linalg import Vector
+from gdtui.optim.linalg import TINY, Vector
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
 from gdtui.optim.verdicts.coverage import NEAR_SHARE
 from gdtui.optim.verdicts.descent import descend
-from gdtui.optim.verdicts.probe import TINY, Probe, Side
+from gdtui.optim.verdicts.probe import Probe, Side
 
 # Half the width of each box that is tried, in units.
 _RADII = (1e-6, 1e-4, NEAR_SHARE)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdtui.optim.linalg import Matrix, Vector
+from gdtui.optim.linalg import TINY, Matrix, Vector
 from gdtui.optim.problems.objective import Objective
 
 # How far a line is followed, in units.
@@ -13,8 +13,6 @@ _RADII = np.array([1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.3, 1, 3])
 # A rise must be this many times the rounding error. Less may be a pole, where that error is vast.
 _CLEARLY = 300
 _LAST_PLACE = float(np.finfo(float).eps)
-# Below this, numbers lose their digits to underflow.
-TINY = 1e-290
 
 
 class Side(Enum):
@@ -84,8 +82,9 @@ class Probe:
     def has_pole(self) -> bool:
         """Whether the loss drops without limit here, as log|x| does: each step nearer gains no less."""
         for axis in np.vstack([np.diag(self.units), -np.diag(self.units)]):
-            gains = -np.diff(self.changes(np.outer([1e-4, 1e-6, 1e-8, 1e-10], axis)))
-            if gains[0] > _CLEARLY * self.rounding and (gains[1:] > 0.99 * gains[:-1]).all():
+            losses = self.problem.losses(self.w + np.outer([1e-4, 1e-6, 1e-8, 1e-10], axis))
+            gains = -np.diff(losses)
+            if gains[0] > _CLEARLY * _LAST_PLACE * abs(losses[0]) and (gains[1:] > 0.99 * gains[:-1]).all():
                 return True
         return False
 
@@ -96,4 +95,4 @@ class Probe:
                 self.problem.losses(self.w[None])
         except FloatingPointError:
             return True
-        return False
+        return 0 < abs(self.loss) < _CLEARLY * TINY

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.optim.linalg import RANK_CUTOFF, Matrix, Vector, balanced, norm, solve
+from gdtui.optim.linalg import RANK_CUTOFF, TINY, Matrix, Vector, balanced, norm, solve
 from gdtui.optim.problems.design import has_lost_curvature
-from gdtui.optim.verdicts.probe import TINY, Probe
+from gdtui.optim.verdicts.probe import Probe
 
 # The distances, in units, at which the model is held against the loss.
 _RADII = (1e-12, 1e-9, 1e-6, 1e-3)

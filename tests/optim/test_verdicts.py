@@ -211,8 +211,8 @@ def ended(words):
         ("rosenbrock", "gd:lr=0.01", "", "2/λmax = 0.002 "),
         ("valley", "momentum:lr=3", "", "too large"),
         ("valley", "gd:lr=1e-5", "", "too small"),
-        ("valley", "gd:lr=0.9,schedule=1/t", "", "schedule has shrunk"),
-        ("valley", "gd:lr=1,schedule=1/t", "--tol 1e-4", "schedule has shrunk"),
+        ("valley", "gd:lr=0.9,schedule=1/t", "", "schedule holds"),
+        ("valley", "gd:lr=1,schedule=1/t", "--tol 1e-4", "schedule holds"),
         ("valley", "gd:lr=0.3,schedule=t", "", "schedule has raised"),
         ("valley", "gd:until=0.1", "", "too loose"),
         ("valley", "gd:steps=10", "", "used up its steps"),
@@ -221,8 +221,11 @@ def ended(words):
         ("exp(1e9 x) - 3e9 x", "newton", "--start 5e-9", "δ is too large"),
         ("abs(x)", "gd:lr=0.3", "", "kink"),
         ("x + 1/x", "gd:lr=1e-5", "--start 5", "too small"),
-        ("2x y + 64/x + 64/y", "gd:lr=1e-6", "--start 10,0.5", "too small"),
+        ("2x y + 64/x + 64/y", "gd:lr=1e-4", "--start 10,0.5", "too small"),
         ("valley", "momentum:beta=0.9999", "", "beta = 0.9999"),
+        ("valley", "adagrad:lr=0.1,eps=1e9", "", "eps = 1e9"),
+        ("bowl", "gd:search=backtracking,c=0.99999", "", "c = 0.99999"),
+        ("exp(x) - x", "gd:lr=1", "--start 12", "too large"),
         ("valley", "adam:eps=1e6", "", "eps = 1e6"),
         ("10 abs(y - x^2) + (1 - x)^2", "bfgs", "--start=-1.2,1", "kink"),
         ("challenger", "gd", "--no-standardize", "units"),
@@ -286,9 +289,27 @@ def test_as_many_standard_problems_are_solved_as_scipy_solves(optimizer, solved_
     assert sum(solved) >= solved_by_scipy
 
 
-def test_a_remedy_neither_leaps_over_a_pole_nor_offers_a_start_where_there_is_no_minimum():
-    reason, _ = ended(["x + 1/x", "-o", "newton", "--start", "3"])
-    assert ended(followed("x + 1/x", "newton", "--start 3", reason))[1] == pytest.approx(2)
+@pytest.mark.parametrize(
+    ("problem", "optimizer", "start", "least"),
+    [
+        ("x + 1/x", "newton", 3, 2),
+        ("x + 1/x", "bfgs", 5, 2),
+        ("x + 4/x", "damped-newton", 10, 4),
+        ("x + 4/x", "gd:lr=10", 10, 4),
+        ("x^2 + 1/x", "gd:lr=1", 3, 3 / 4 ** (1 / 3)),
+        ("x^3 - 3x", "adam:lr=5", 3, -2),
+    ],
+)
+def test_a_run_that_leapt_over_a_minimum_is_led_back_to_it(problem, optimizer, start, least):
+    reason, _ = ended([problem, "-o", optimizer, "--start", str(start)])
+    assert ended(followed(problem, optimizer, f"--start {start}", reason))[1] == pytest.approx(least, 1e-3)
+
+
+def test_the_default_rate_does_not_leap_over_a_pole():
+    assert minimize("x + 1/x", "gd", start=5).w[-1] == pytest.approx([1])
+
+
+def test_no_start_is_offered_where_there_is_no_minimum():
     assert "--start" not in minimize("x^2 y^2 + x", "newton").reason
 
 
@@ -311,3 +332,5 @@ def test_a_probe_outside_the_domain_does_not_raise():
     problem = FunctionLoss(lambda w: w[0] - math.log(w[0]), start=[3])
     assert minimize(problem, "gd").w[-1] == pytest.approx([1])
     assert "too small" in minimize(problem, "gd:lr=1e-5").reason
+    near_the_edge = FunctionLoss(lambda w: w[0] - math.log(w[0]), start=[1e-7])
+    assert minimize(near_the_edge, "bfgs").w[-1] == pytest.approx([1])

@@ -85,7 +85,7 @@ def weak_wolfe(ray: Ray, eta: float, rounding: float, stride: float) -> float:
         change = trial.loss - ray.origin.loss
         if change > rounding or (change >= -rounding and trial.slope > -steepest / 2):
             long = eta
-        elif eta - short.eta > stride and _hides_something(short, trial, rounding):
+        elif eta - short.eta > stride and _hides_something(ray, short, trial, rounding):
             if short.eta:
                 break
             long = eta
@@ -99,11 +99,15 @@ def weak_wolfe(ray: Ray, eta: float, rounding: float, stride: float) -> float:
     return short.eta
 
 
-def _hides_something(a: Trial, b: Trial, rounding: float) -> bool:
-    """Whether the mean slope between two trials lies outside their own two slopes."""
-    width = b.eta - a.eta
-    slack = 100 * rounding / width + 1e-3 * abs(b.slope - a.slope) + 1e-9 * abs(a.slope)
-    return not min(a.slope, b.slope) - slack <= (b.loss - a.loss) / width <= max(a.slope, b.slope) + slack
+def _hides_something(ray: Ray, first: Trial, last: Trial, rounding: float) -> bool:
+    """Whether the mean slope over either half of a stretch lies outside the slopes at that half's ends."""
+    middle = ray.at((first.eta + last.eta) / 2)
+    for a, b in ((first, middle), (middle, last)):
+        width = b.eta - a.eta
+        slack = 100 * rounding / width + 1e-3 * abs(b.slope - a.slope) + 1e-9 * abs(a.slope)
+        if not min(a.slope, b.slope) - slack <= (b.loss - a.loss) / width <= max(a.slope, b.slope) + slack:
+            return True
+    return False
 
 
 def exact(ray: Ray, eta: float) -> float:

@@ -104,8 +104,9 @@ def _hides_something(ray: Ray, first: Trial, last: Trial, rounding: float) -> bo
     middle = ray.at((first.eta + last.eta) / 2)
     for a, b in ((first, middle), (middle, last)):
         width = b.eta - a.eta
-        slack = 100 * rounding / width + 1e-3 * abs(b.slope - a.slope) + 1e-9 * abs(a.slope)
-        if not min(a.slope, b.slope) - slack <= (b.loss - a.loss) / width <= max(a.slope, b.slope) + slack:
+        least, most = sorted([a.slope * width, b.slope * width])
+        slack = 100 * rounding + 1e-3 * (most - least) + 1e-9 * abs(least)
+        if not least - slack <= b.loss - a.loss <= most + slack:
             return True
     return False
 

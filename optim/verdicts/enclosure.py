@@ -73,6 +73,11 @@ def _is_a_floor_of_minima(probe: Probe, faces: list[Face]) -> bool:
         alone = Probe(probe.problem, probe.w, probe.units * axis + TINY)
         if Side.FALLS in (alone.side(axis), alone.side(-axis)):
             return False
+        # The gradient still shows a slope that is too gentle for the loss's last digit.
+        offset = NEAR_SHARE * probe.units * axis
+        before, after = (probe.problem.evaluate(probe.w + way * offset)[1] @ axis for way in (-1, 1))
+        if np.sign(before) == np.sign(after) != 0:
+            return False
     lines = [(axis, 0.0) for axis in axes]
     lines += [(face.lowest - probe.w, face.least_rise) for face in faces if face.side is Side.LEVEL]
     seen = {(probe.side(line, least_rise), probe.side(-line, least_rise)) for line, least_rise in lines}

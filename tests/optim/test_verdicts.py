@@ -55,6 +55,7 @@ from tests.support.command import REFERENCE, gdtui
         ("(tanh(x + y) - 1)^2 + (x - y)^2", "newton", {}, "flat"),
         ("exp(-1/x^2)", "damped-newton", {}, "flat"),
         ("1/exp(x)", "gd:search=wolfe", {"start": 700}, "flat"),
+        ("1e9 + 1/(1 + x^2) + y^2", "gd:lr=0.5", {"start": [1e4, 1]}, "flat"),
         ("x^2 y^2", "bfgs", {}, "converged"),
         ("sqrt(abs(x))", "bfgs", {"start": 0.7}, "converged"),
         ("x^1.5", "bfgs", {}, "converged"),

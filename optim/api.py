@@ -96,6 +96,8 @@ def load(
     label: str = "",
     positive: str | float = "",
     features: Sequence[str] = (),
+    drop: Sequence[str] = (),
+    encoding: str = "",
     decimal: str = "",
     header: bool | None = None,
     l2: float = 0.0,
@@ -109,12 +111,12 @@ def load(
     """A built-in, a data file or a formula, with the command line's options."""
     if arguments.text("decimal", decimal, "'point' or 'comma'") not in ("", "point", "comma"):
         raise unknown("decimal mark", decimal, ["point", "comma"])
-    if not isinstance(features, Iterable):
-        raise InputError(f"features must be a list of names, not {arguments.shown(features)}")
     data = DataOptions(
         label=str(label),
         positive=str(positive),
-        features=features if isinstance(features, str) else feature_list(list(map(str, features))),
+        features=_name_list("features", features),
+        drop=_name_list("drop", drop),
+        encoding=arguments.text("encoding", encoding, "a name such as 'cp1251'"),
         decimal=decimal,
         header="" if header is None else "yes" if arguments.switch("header", header) else "no",
         rows=None if rows is None else arguments.whole("rows", rows, least=1),
@@ -136,6 +138,12 @@ def logistic(
 ) -> Objective:
     """Logistic regression on arrays. X has a row for each label in y; the later of y's two values is +1."""
     return LogisticLoss(from_arrays(X, y), **_loss_options(l2, summed, intercept, standardize))
+
+
+def _name_list(argument: str, names: object) -> str:
+    if not isinstance(names, Iterable):
+        raise InputError(f"{argument} must be a list of names, not {arguments.shown(names)}")
+    return names if isinstance(names, str) else feature_list(list(map(str, names)))
 
 
 def _loss_options(l2: object, summed: object, intercept: object, standardize: object) -> dict[str, Any]:

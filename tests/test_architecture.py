@@ -16,11 +16,13 @@ LAYERS = [
     *(f"optim.{name}" for name in ("blocks", "formula", "data")),
     *(f"optim.{name}" for name in ("problems", "methods", "runs", "verdicts", "studies", "api", "__init__")),
     *(f"tui.{name}" for name in ("__init__", "drawing", "state", "output", "views", "lessons", "app")),
-    *(f"tui.{name}" for name in ("terminal", "commands", "main")),
+    *(f"tui.{name}" for name in ("terminal", "commands", "main", "entry")),
 ]
 LIBRARIES = {
     "numpy": "",
-    "charset_normalizer": "optim/data/text.py",
+    "chardet": "optim/data/text.py",
+    "markdown_it": "tui/lessons/markdown.py",
+    "openpyxl": "optim/data/workbook.py",
     "plotext": "tui/drawing/gate.py",
     "rich": "tui/output/pictures.py",
     "textual": "tui/terminal/",

@@ -18,13 +18,18 @@ def test_run_agrees_with_the_reference(case):
         assert all(word in message for word in case["error"]), message
         return
     done = gdtui(words)
+    if done.status == 2 and "or_error" in case:
+        assert all(word in done.err for word in case["or_error"]), done.err
+        return
     assert done.status == 0
     (run,) = done.runs
+    weights = json.loads(done.out)["weights"]
+    assert weights == case.get("weights", weights)
 
     def close(wanted):
         return pytest.approx(wanted, rel=case.get("rtol", 1e-8), abs=case.get("atol", 1e-12))
 
-    for column in ("w", "loss"):
+    for column in ("w", "loss", "grad_norm"):
         for step, wanted in case.get(column, {}).items():
             assert run[column][int(step)] == close(wanted)
     for name, wanted in case.get("coefficients", {}).items():

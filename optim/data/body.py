@@ -40,19 +40,21 @@ class Body:
     """The rows below the header."""
 
     def __init__(self, rest: Iterator[str], layout: Layout, columns: dict[int, Column]) -> None:
-        self.rest, self.separator, self.width = rest, layout.separator, len(layout.names)
+        self.rest, self.dialect, self.width = rest, layout.dialect, len(layout.names)
+        self.separator, self.quote = layout.dialect
         self.columns = columns
         self.line = layout.lines_above
         self.characters = 0
         self._has_gaps = False  # suspected once numpy's parser has failed
 
-    def blocks(self, lines: list[str]) -> Iterator[Matrix]:
-        while lines := lines or self._next_block():
+    def blocks(self) -> Iterator[Matrix]:
+        while lines := self._next_block():
             text = "".join(lines)
             self.characters += len(text)
-            quick = self._quickly(text, len(lines)) if text.count('"') % 2 == 0 and text.strip() else None
+            quick = (
+                self._quickly(text, len(lines)) if text.count(self.quote) % 2 == 0 and text.strip() else None
+            )
             yield self._carefully(lines) if quick is None else quick
-            lines = []
 
     def _next_block(self) -> list[str]:
         lines, size = [], 0
@@ -68,7 +70,7 @@ class Body:
         separator, numeric = self.separator, [column for column in self.columns.values() if not column.words]
         marks = {column.mark if column.words is False and not column.percent else "" for column in numeric}
         commas = marks == {","} and separator != "," and "." not in text
-        if not (commas or marks <= {"."}) or (separator != " " and f'{separator} "' in text):
+        if not (commas or marks <= {"."}) or (separator != " " and f"{separator} {self.quote}" in text):
             return None
 
         def word(column: Column, cell: str) -> float:
@@ -86,7 +88,7 @@ class Body:
             block = np.loadtxt(
                 (_with_gaps_filled(text, separator) if self._has_gaps else text).split("\n"),
                 delimiter=None if separator == " " else separator,
-                quotechar='"',
+                quotechar=self.quote,
                 comments=None,
                 converters=converters,
                 ndmin=2,
@@ -106,7 +108,7 @@ class Body:
     def _carefully(self, lines: list[str]) -> Matrix:
         rows, last = [], self.line + len(lines)
         # A quoted cell may run on past the block, and then takes its lines from the file.
-        for row in split_rows(chain(lines, self.rest), self.separator, self.line):
+        for row in split_rows(chain(lines, self.rest), self.dialect, self.line):
             if any(map(tidy, row.cells[self.width :])):
                 raise InputError(
                     f"line {row.line} has {len(row.cells)} cells, but the table has {self.width} columns; "

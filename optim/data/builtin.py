@@ -14,19 +14,24 @@ BLOB_ROWS, BLOB_DIMS = 400, 2
 class DataSet(NamedTuple):
     about: str
     credit: str = ""
+    label: str = ""
     without: str = ""  # a class that is left out, so that two remain
 
 
 DATA_SETS = {
-    "challenger": DataSet("O-ring damage by temperature, 23 launches", "Dalal, Fowlkes and Hoadley (1989)"),
+    "challenger": DataSet(
+        "O-ring damage by temperature, 23 launches", "Dalal, Fowlkes and Hoadley (1989)", "failure"
+    ),
     "iris": DataSet(
         "versicolor or virginica, 100 flowers",
         "Anderson and Fisher (1936), UCI repository, CC BY 4.0",
+        label="species",
         without="setosa",
     ),
     "cancer": DataSet(
         "569 tumours, 30 features, separable",
         "Wolberg, Street and Mangasarian (1995), UCI repository, CC BY 4.0",
+        label="diagnosis",
     ),
     "blobs": DataSet("two seeded clouds, sized by --rows and --dims"),
 }
@@ -41,6 +46,7 @@ def load_builtin(name: str, options: DataOptions, seed: int) -> Dataset:
 
     without = "" if options.label or options.positive.casefold() == "setosa" else DATA_SETS[name].without
     path = Path(__file__).with_name("sets") / f"{name}.csv"
+    options = options._replace(label=options.label or DATA_SETS[name].label, encoding="utf-8")
     return read_dataset(path, options, without=without)._replace(name=name)
 
 

@@ -67,3 +67,8 @@ def unit(cell: str) -> str:
 
 def is_word(cell: str) -> bool:
     return tidy(cell).casefold() not in NUMBER_GAPS and number(cell) is None
+
+
+def unquoted(name: str) -> str:
+    """Without single quotes around it."""
+    return name[1:-1] if len(name) > 1 and name[0] == name[-1] == "'" else name

@@ -16,13 +16,19 @@ from gdtui.optim.wording import quoted
 MAX_WORDS = 10_000
 
 
+class OtherMark(Exception):
+    """A number holds the sign that was guessed not to be the decimal mark."""
+
+
 class Column:
     """A gap becomes NaN, a word its place in `levels`, and a typo among numbers infinity."""
 
     def __init__(self, name: str, words: bool | None = None) -> None:
         self.name = name
         self.words = words  # None until a cell with something in it has been seen
-        self.mark = "."  # the decimal mark of a number such as 1,234; empty if nothing settles it
+        self.mark = "."  # the decimal mark; empty if nothing settles it
+        self.is_settled = False  # the mark is a guess until then
+        self.proof = ""  # the cell that shows the mark, and where it is
         self.unit = ""  # that follows its numbers
         self.percent = False
         self.levels: list[str] = []
@@ -41,11 +47,19 @@ class Column:
                 if common and 2 * count > len(present):
                     self.words, self.unit = False, common
 
+    @property
+    def is_full(self) -> bool:
+        return len(self.levels) == MAX_WORDS
+
+    def bare(self, cell: str) -> str:
+        """A cell without the column's unit."""
+        return tidy(cell).removesuffix(self.unit) if self.unit else cell
+
     def code(self, cell: str) -> float:
         """A word's place in `levels`."""
         known = self._codes.get(cell)
         if known is None:
-            if len(self.levels) == MAX_WORDS:
+            if self.is_full:
                 return float(MAX_WORDS)
             key = category(cell)
             known = math.nan if key in GAPS else self._codes.get(key)
@@ -67,18 +81,15 @@ class Column:
         self.settle_kind(cells)
         if self.words:
             return np.array(list(map(self.code, cells)))
-        if self.unit:
-            cells = [tidy(cell).removesuffix(self.unit) for cell in cells]
-        return np.array([self._number(cell, line) for cell, line in zip(cells, lines, strict=True)])
+        return np.array(
+            [self._number(self.bare(cell), line) for cell, line in zip(cells, lines, strict=True)]
+        )
 
     def _number(self, cell: str, line: int) -> float:
         if tidy(cell).casefold() in NUMBER_GAPS:
             return math.nan
-        if not self.mark and decimal_mark(cell).startswith("?"):
-            raise InputError(
-                f"line {line}: {quoted(cell)} in column {quoted(self.name)} could have a decimal mark or a "
-                "thousands mark; say which with --decimal point or --decimal comma"
-            )
+        if ("," in cell and self.mark != ",") or ("." in cell and self.mark != "."):
+            self._check_mark(cell, line)
         value = number(cell, self.mark or ".")
         if value is not None and abs(value) <= MAX_VALUE and (not value or self.percent == ("%" in cell)):
             return value
@@ -86,21 +97,14 @@ class Column:
             self.typos[line] = cell
         return math.inf
 
-
-def settle_marks(columns: Sequence[Column], samples: Sequence[Sequence[str]], separator: str) -> None:
-    """Gives each column the decimal mark that its own cells prove, or else those of the other columns."""
-    if separator != ";" and not any("," in "".join(sample) for sample in samples):
-        return
-    seen = [
-        set(map(decimal_mark, sample)) if not column.words else set()
-        for column, sample in zip(columns, samples, strict=True)
-    ]
-    anywhere = set().union(*seen)
-    # A semicolon goes with decimal commas, and any other separator with points.
-    usual = "," if separator == ";" else "."
-    for column, own in zip(columns, seen, strict=True):
-        proven = own & {".", ","} or anywhere & {".", ","}
-        if len(proven) == 1:
-            column.mark = proven.pop()
-        else:
-            column.mark = usual if own <= {"", usual, "?" + usual} else ""
+    def _check_mark(self, cell: str, line: int) -> None:
+        if not self.is_settled:
+            raise OtherMark
+        shown, place = decimal_mark(cell), f"line {line}: {quoted(cell)} in column {quoted(self.name)}"
+        if not self.mark and shown.startswith("?"):
+            raise InputError(
+                f"{place} could have a decimal mark or a thousands mark; "
+                "say which with --decimal point or --decimal comma"
+            )
+        if self.proof and shown in (".", ",") and shown != self.mark:
+            raise InputError(f"{place} has another decimal mark than {self.proof}; give the column one mark")

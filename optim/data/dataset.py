@@ -21,6 +21,8 @@ class DataOptions(NamedTuple):
     label: str = ""
     positive: str = ""
     features: str = ""  # names, with commas between them
+    drop: str = ""  # likewise
+    encoding: str = ""
     decimal: str = ""  # "point" or "comma", for numbers such as 1,234 that could be either
     header: str = ""  # "yes" or "no", where the first row could be either
     rows: int | None = None  # of blobs

@@ -34,7 +34,7 @@ def find_top(rows: Sequence[Cells], width: int, header: str) -> tuple[int, bool]
     # Titles come before the header. But in a table of words alone, a row with rare words looks the same.
     later = 1 if body.numeric else -1
     return max(
-        above, key=lambda i: (min(_named(rows[i]), len(body.filled)), len(rows[i]) == width, later * i)
+        above, key=lambda i: (min(_named(rows[i]), len(body.filled)), len(rows[i]) >= width, later * i)
     ), True
 
 

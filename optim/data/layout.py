@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gdtui.optim.data.cells import is_word, number, tidy
+from gdtui.optim.data.cells import is_word, number, tidy, unquoted
 from gdtui.optim.data.dataset import check_size
 from gdtui.optim.data.header import find_top
 from gdtui.optim.errors import InputError
@@ -21,19 +21,24 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Layout(NamedTuple):
+class Dialect(NamedTuple):
     separator: str
+    quote: str = '"'
+
+
+class Layout(NamedTuple):
+    dialect: Dialect
     names: list[str]  # empty where a column has no name
     header_line: int  # 0 if there is no header
     lines_above: int  # how many lines come before the first row
     titles: int  # how many of those are neither the header nor empty
 
 
-def split_rows(lines: Iterable[str], separator: str, lines_above: int = 0) -> Iterator[Row]:
+def split_rows(lines: Iterable[str], dialect: Dialect, lines_above: int = 0) -> Iterator[Row]:
     """Every row, the empty ones too. A rule, such as a Markdown table has, counts as empty."""
-    if separator == " ":
+    if dialect.separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=True)
     try:
         for cells in reader:
             yield Row(lines_above + reader.line_num, [] if _RULE.fullmatch("".join(cells)) else cells)
@@ -42,37 +47,48 @@ def split_rows(lines: Iterable[str], separator: str, lines_above: int = 0) -> It
         raise InputError(f"line {line} cannot be read ({error}); look for an unclosed quote") from None
 
 
-def find_layout(lines: Sequence[str], header: str) -> Layout:
+def find_layout(lines: Sequence[str], header: str, separator: str = "") -> Layout:
+    """`separator` is given if it is known."""
     declared = re.match(r'"?sep=([^"\r\n])', lines[0]) if lines else None
-    skipped = int(bool(declared))
-    tables = {
-        separator: [
-            row for row in split_rows(lines[skipped:], separator, skipped) if any(map(tidy, row.cells))
-        ]
-        for separator in ([declared[1]] if declared else SEPARATORS)
-        if separator in "".join(lines)
-    }
-    separator = max(tables, key=lambda separator: _fit(tables[separator]), default=",")
-    rows = tables.get(separator, [])
-    if _fit(rows) == 0:
+    skipped, text = int(bool(declared)), "".join(lines)
+    separators = [declared[1]] if declared else [separator] if separator else SEPARATORS
+    tables = {}
+    for dialect in (Dialect(each, _quote(text, each)) for each in separators if each in text):
+        rows = split_rows(lines[skipped:], dialect, skipped)
+        tables[dialect] = [row for row in rows if any(map(tidy, row.cells))]
+    dialect = max(tables, key=lambda dialect: _fit(tables[dialect]), default=Dialect(","))
+    found = tables.get(dialect, [])
+    if _fit(found) == 0:
         raise InputError("there is no table here: it needs a column of features and a column of labels")
-    width = _usual_width(rows)
-    check_size(1, width)
-    first, has_header = find_top([row.cells for row in rows], width, header)
+    width = _usual_width(found)
+    check_size(1, max(len(row.cells) for row in found))
+    first, has_header = find_top([row.cells for row in found], width, header)
     if not has_header:
-        return Layout(separator, [""] * width, 0, rows[first].line - 1, first)
-    names = _names(rows[first], rows[first + 1 :], width, separator)
-    return Layout(separator, names, rows[first].line, rows[first].line, first)
+        return Layout(dialect, [""] * width, 0, found[first].line - 1, first)
+    names = _names(found[first], found[first + 1 :], width, dialect.separator)
+    return Layout(dialect, names, found[first].line, found[first].line, first)
+
+
+def _quote(text: str, separator: str) -> str:
+    """A single quote, if some cells are wrapped in those and no cell begins with any other."""
+    edge = re.escape(separator) + r"\n"
+    begins = rf"(?<![^{edge} ])"
+    opened = len(re.findall(rf"{begins}'(?![{edge}]|$)", text))
+    wrapped = len(re.findall(rf"{begins}'[^'\n]+(?<![{edge} ])' ?(?![^{edge} ])", text))
+    return "'" if 0 < opened == wrapped and '"' not in text else '"'
 
 
 def _names(header: Row, body: Sequence[Row], width: int, separator: str) -> list[str]:
     """A name for each column, which is empty where the header gives none."""
-    names = [tidy(cell) for cell in header.cells]
+    names = [unquoted(tidy(cell)) for cell in header.cells]
     names[0] = names[0].removeprefix("# ")  # numpy's savetxt
     if separator == " " and names[0] == "#" and len(names) > width:
         del names[0]
     while len(names) > width and not names[-1]:
         names.pop()
+    # Rows may omit their empty last cells. But a name with a space in it looks the same, if no row is full.
+    if len(names) > width and (separator != " " or any(len(row.cells) == len(names) for row in body)):
+        width = len(names)
     used = max((j + 1 for row in body for j, cell in enumerate(row.cells[:width]) if tidy(cell)), default=0)
     if len(names) == used - 1 and _are_row_names([row.cells[0] for row in body], separator):
         names.insert(0, "")  # R leaves its column of row names out of the header

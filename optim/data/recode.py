@@ -1,97 +1,97 @@
 """From a table as read to a data set: two classes, numbers only, no gaps, and a note of each change."""
 
+from collections.abc import Set
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.optim.data.cells import category, number
-from gdtui.optim.data.columns import MAX_WORDS, Column
+from gdtui.optim.data.choosing import Choice, choose
+from gdtui.optim.data.columns import Column
 from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, Dataset, check_size
-from gdtui.optim.data.reader import Table, read_table
+from gdtui.optim.data.features import Feature, features_of, why_left_out
+from gdtui.optim.data.formats import open_table
+from gdtui.optim.data.names import is_id_name
+from gdtui.optim.data.table import Table
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Vector
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.wording import counted, listed, quoted
 
-MAX_CATEGORIES = 200
 Mask = NDArray[np.bool_]
+_LINES_LISTED = 6
 
 
 def read_dataset(
     path: Path, options: DataOptions, progress: Progress = unwatched, without: str = ""
 ) -> Dataset:
     """Reads a file. `without` names a class whose rows are not wanted."""
-    try:
-        return _recode(path.name, read_table(path, options, progress), options, without)
-    except InputError as error:
-        raise error if path.name in str(error) else InputError(f"{path.name}: {error}") from None
+    with open_table(path, options) as source:
+        return _recode(path.name, choose(source, options, progress), options.positive, without)
 
 
-def _recode(name: str, table: Table, options: DataOptions, without: str) -> Dataset:
+def _recode(name: str, choice: Choice, positive: str, without: str) -> Dataset:
+    table, named = choice
     *columns, label = table.columns
-    values, notes = table.values, table.notes
+    values, notes, labels = table.values, table.notes, table.values[:, -2]
     if not len(values):
         raise InputError("there are no rows below the header")
-    labels, lines = values[:, -2], values[:, -1]
-    gaps = np.isnan(values)
-    empty = np.asarray(gaps.all(axis=0))
-    used = [j for j, column in enumerate(columns) if _is_useful(column, values[:, j], empty[j], notes)]
-    kept = ~np.asarray(gaps[:, [*used, -2]].any(axis=1))
-    if not kept.any():
-        worst = table.columns[max([*used, len(columns)], key=lambda j: gaps[:, j].sum())].name
-        raise InputError(f"every row has a gap, most often in {quoted(worst)}; see --label and --features")
-    if not kept.all():
-        places = listed([f"{line:.0f}" for line in lines[~kept][:6]], 6) + ", …" * int((~kept).sum() > 6)
-        notes.append(
-            f"left out {counted(int((~kept).sum()), 'row')} with an empty or NA cell (line {places})"
-        )
+    used = []
+    has_gaps = np.asarray(np.isnan(values).any(axis=0))
+    for j, column in enumerate(columns):
+        may_go = has_gaps[j] or column.words or is_id_name(column.name)  # the rest need no closer look
+        if reason := may_go and why_left_out(column, values[:, j], column.name in named):
+            notes.append(f"left out {column.name}: {reason}")
+        else:
+            used.append(j)
+    kept = _whole_rows(table, [j for j in [*used, len(columns)] if has_gaps[j]], named)
     if without:
         kept &= labels != label.code(without)
     _refuse_typos(table, used, kept)
 
-    y, classes = _two_classes(label, labels[kept], options.positive)
+    y, classes = _two_classes(label, labels[kept], positive)
     notes.append(f"{label.name}: +1 is {classes[1]}, -1 is {classes[0]}")
-    features: list[tuple[str, int, int | None]] = []  # name, column, and the level that it indicates
+    features: list[Feature] = []
     for j in used:
-        column = columns[j]
-        if not column.words:
-            features.append((column.name, j, None))
-            notes += [f"{column.name} is read as numbers, without its {column.unit}"] * bool(column.unit)
-            continue
-        base, *others = column.in_order(values[kept, j])
-        if len(others) >= MAX_CATEGORIES:
-            raise InputError(
-                f"column {quoted(column.name)} holds more than the limit of {MAX_CATEGORIES} categories; "
-                "leave it out with --features"
-            )
-        features += [(f"{column.name}={column.levels[level]}", j, level) for level in others]
-        change = (
-            f"is text, and became {counted(len(others), 'indicator')} against"
-            if others
-            else "was left out: it is always"
-        )
-        notes.append(f"{column.name} {change} {column.levels[base]}")
+        codes = values[kept, j] if columns[j].words else values[:0, j]
+        features += features_of(columns[j], j, codes, columns[j].name in named, notes)
     if not features:
         raise InputError(f"no feature is left ({'; '.join(notes)})")
     check_size(len(y), len(features))
-    X = values[np.ix_(np.flatnonzero(kept), np.array([j for _, j, _ in features]))]
-    for place, (_, _, level) in enumerate(features):
-        if level is not None:
-            X[:, place] = X[:, place] == level
-    return Dataset(name, X, y, [feature for feature, _, _ in features], classes, notes)
+    X = values[np.ix_(np.flatnonzero(kept), np.array([feature.column for feature in features]))]
+    for place, feature in enumerate(features):
+        if feature.level is not None:
+            X[:, place] = X[:, place] == feature.level
+    return Dataset(name, X, y, [feature.name for feature in features], classes, notes)
 
 
-def _is_useful(column: Column, values: Vector, empty: bool, notes: list[str]) -> bool:
-    if empty:
-        notes.append(f"left out {column.name}: it is empty")
-        return False
-    if column.words:
-        codes = values[values < MAX_WORDS]
-        if 1 < len(codes) == len(np.unique(codes)):
-            notes.append(f"left out {column.name}: its text is different in every row")
-            return False
-    return True
+def _whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
+    """The rows with no gap in these columns. Only columns that the user named may cost most of the rows."""
+    gaps = {table.columns[j].name: np.isnan(table.values[:, j]) for j in gappy}
+    names = sorted(gaps, key=lambda name: -int(gaps[name].sum()))
+    kept, accepted = np.ones(len(table.values), bool), np.ones(len(table.values), bool)
+    for name in names:
+        kept &= ~gaps[name]
+        if name in named:
+            accepted &= ~gaps[name]
+    lost = int((~kept).sum())
+    if 2 * kept.sum() < accepted.sum() or not kept.any():
+        worst = next((name for name in names if name not in named), names[0])
+        way_out = "leave it out with --drop, or name it in --features to keep it"
+        if worst == table.columns[-1].name:
+            way_out = "it is the label, so choose a column with --label"
+        raise InputError(
+            f"gaps would cost {lost:,} of the {len(kept):,} rows, and {int(gaps[worst].sum()):,} are in "
+            f"{quoted(worst)}; {way_out}"
+        )
+    if lost:
+        lines = [f"{line:.0f}" for line in table.values[~kept, -1][:_LINES_LISTED]]
+        places = ", ".join([*lines, "…"] if lost > _LINES_LISTED else lines)
+        table.notes.append(
+            f"left out {counted(lost, 'row')} with an empty or NA cell in {listed(names, 6)} (line {places})"
+        )
+    return kept
 
 
 def _refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
@@ -99,11 +99,11 @@ def _refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
     if len(bad):
         column, line = table.columns[used[bad[0, 1]]], int(table.values[bad[0, 0], -1])
         cell = column.typos.get(line, "")
-        value, fault = number(cell), "not a number"
-        if value is not None:
-            fault = (
-                f"beyond the limit of {MAX_VALUE:g}" if abs(value) > MAX_VALUE else "unlike the rest in its %"
-            )
+        value, fault = number(cell), "not a number; if the column holds codes or dates, see --drop"
+        if value is not None and abs(value) > MAX_VALUE:
+            fault = f"beyond the limit of {MAX_VALUE:g}"
+        elif value is not None:
+            fault = "unlike the rest in its %"
         raise InputError(f"line {line}: {quoted(cell)} in column {quoted(column.name)} is {fault}")
 
 
@@ -114,8 +114,8 @@ def _two_classes(label: Column, codes: Vector, positive: str) -> tuple[Vector, t
         raise InputError(
             f"the label {quoted(label.name)} has one class, {names[0]}, and needs two; see --label"
         )
-    if len(label.levels) == MAX_WORDS:
-        raise InputError(f"the label {quoted(label.name)} has {MAX_WORDS:,} classes or more; see --label")
+    if label.is_full:
+        raise InputError(f"the label {quoted(label.name)} has thousands of classes; see --label")
     if len(levels) > 2 and not positive:
         raise InputError(
             f"the label {quoted(label.name)} has {len(levels):,} classes ({listed(names)}); set one against "

@@ -118,6 +118,11 @@ def _wins(a: Expr, b: Expr) -> Expr:
     return HALF * (ONE + apply("sign", a - b))
 
 
+def _erf(x: Any) -> Any:
+    """numpy has none."""
+    return np.vectorize(math.erf, otypes=[float])(x) if np.ndim(x) else np.float64(math.erf(x))
+
+
 OPERATIONS: dict[str, Operation] = {
     "+": Operation(operator.add, (lambda a, b, y: ONE, lambda a, b, y: ONE)),
     "-": Operation(operator.sub, (lambda a, b, y: ONE, lambda a, b, y: -ONE)),
@@ -132,17 +137,26 @@ OPERATIONS: dict[str, Operation] = {
     "log10": _unary(np.log10, lambda x, y: number(1 / math.log(10)) / x),
     "log1p": _unary(np.log1p, lambda x, y: ONE / (ONE + x)),
     "sqrt": _unary(np.sqrt, lambda x, y: HALF / y),
+    "square": _unary(np.square, lambda x, y: TWO * x),
+    "cbrt": _unary(np.cbrt, lambda x, y: number(1 / 3) / y**TWO),
     "abs": _unary(abs, lambda x, y: apply("sign", x)),
     "sign": _unary(np.sign, lambda x, y: ZERO),
     "sin": _unary(np.sin, lambda x, y: apply("cos", x)),
     "cos": _unary(np.cos, lambda x, y: -apply("sin", x)),
     "tan": _unary(np.tan, lambda x, y: ONE + y**TWO),
+    "sec": _unary(lambda x: 1 / np.cos(x), lambda x, y: y * apply("tan", x)),
+    "csc": _unary(lambda x: 1 / np.sin(x), lambda x, y: -y * apply("cot", x)),
+    "cot": _unary(lambda x: 1 / np.tan(x), lambda x, y: -(ONE + y**TWO)),
     "asin": _unary(np.arcsin, lambda x, y: ONE / apply("sqrt", ONE - x**TWO)),
     "acos": _unary(np.arccos, lambda x, y: -ONE / apply("sqrt", ONE - x**TWO)),
     "atan": _unary(np.arctan, lambda x, y: ONE / (ONE + x**TWO)),
     "sinh": _unary(np.sinh, lambda x, y: apply("cosh", x)),
     "cosh": _unary(np.cosh, lambda x, y: apply("sinh", x)),
     "tanh": _unary(np.tanh, lambda x, y: apply("cosh", x) ** -TWO),
+    "asinh": _unary(np.arcsinh, lambda x, y: ONE / apply("cosh", y)),
+    "acosh": _unary(np.arccosh, lambda x, y: ONE / apply("sinh", y)),
+    "atanh": _unary(np.arctanh, lambda x, y: ONE / (ONE - x**TWO)),
+    "erf": _unary(_erf, lambda x, y: number(2 / math.sqrt(math.pi)) * apply("exp", -(x**TWO))),
     "sigmoid": _unary(lambda x: np.exp(-np.logaddexp(0, -x)), lambda x, y: y * apply("sigmoid", -x)),
     "softplus": _unary(lambda x: np.logaddexp(0, x), lambda x, y: apply("sigmoid", x)),
     "relu": _unary(lambda x: np.maximum(x, 0), lambda x, y: _wins(x, ZERO)),

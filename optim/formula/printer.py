@@ -8,6 +8,8 @@ from gdtui.optim.wording import brief
 # Shared parts are written out each time they are used, so a derivative's text can outgrow any screen.
 MAX_LENGTH = 2000
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
+# Most fonts have these. Any other power is written with ^.
+_RAISED = {"2": "²", "3": "³", "4": "⁴"}
 
 
 class _Text(NamedTuple):
@@ -18,23 +20,25 @@ class _Text(NamedTuple):
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-def written(root: Expr) -> str:
+def written(root: Expr, most: int = MAX_LENGTH, digits: int = 10) -> str:
     texts: dict[Expr, _Text] = {}
     for part in in_order([root]):
-        texts[part] = _write(part, [texts[arg] for arg in part.args])
-        if len(texts[part].text) > MAX_LENGTH:
-            return f"(more than {MAX_LENGTH:,} characters)"
+        texts[part] = _write(part, [texts[arg] for arg in part.args], digits)
+        if len(texts[part].text) > most:
+            return f"(more than {most:,} characters)"
     return texts[root].text
 
 
-def _write(part: Expr, args: list[_Text]) -> _Text:
+def _write(part: Expr, args: list[_Text], digits: int) -> _Text:
     if part.value is not None:
-        return _Text(brief(part.value, 10), _ATOM if part.value >= 0 else _PRODUCT)
+        return _Text(brief(part.value, digits), _ATOM if part.value >= 0 else _PRODUCT)
     if not args:
         return _Text(part.name, _ATOM)
     if part.name.isalnum():
         return _Text(f"{part.name}({', '.join(arg.text for arg in args)})", _ATOM)
     a, b = args
+    if part.name == "^" and b.text in _RAISED:
+        return _Text(f"{a.within(_ATOM)}{_RAISED[b.text]}", _POWER)
     if part.name == "^":
         return _Text(f"{a.within(_ATOM)}^{b.within(_ATOM)}", _POWER)
     if part.name == "/":
@@ -46,5 +50,7 @@ def _write(part: Expr, args: list[_Text]) -> _Text:
         return _Text(f"{a.text} - {right}", _SUM)
     if a.text == "-1":
         return _Text(f"-{right}", _PRODUCT)
-    joint = "*" if right[0].isdigit() or "/" in a.text else " "
-    return _Text(f"{a.within(_PRODUCT)}{joint}{right}", _PRODUCT)
+    # Neither a quotient nor a power may seem to take in the factor after it.
+    left = f"({a.text})" if part.args[0].name == "/" else a.within(_PRODUCT)
+    is_coefficient = part.args[0].value is not None and not right[0].isdigit()
+    return _Text(f"{left}{' ' if is_coefficient else '·'}{right}", _PRODUCT)

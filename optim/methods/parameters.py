@@ -58,7 +58,7 @@ def choice(*choices: str) -> Kind:
 
 
 def _read_schedule(text: str) -> Callable[[int], float]:
-    root, variables = parse(text)
+    root, variables, _ = parse(text)
     if set(variables) - {"t"}:
         raise ValueError(text)
     tape = Tape([root], ["t"])

@@ -44,18 +44,19 @@ class Host:
 
     def serve(self) -> None:
         signal.signal(signal.SIGINT, self.overrun)
-        threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
+        if os.name == "posix":  # on Windows an orphan keeps its parent's id, and ends with its input
+            threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
         while True:
             try:
                 action, seconds, *arguments = pickle.load(self.inbox)
             except EOFError:
                 return
-            signal.alarm(seconds)  # for an orphan stuck in C code, where `_follow` cannot run
+            _set_alarm(seconds)  # for an orphan stuck in C code, where `_follow` cannot run
             try:
                 reply = ("done", getattr(self, action)(*arguments))
             except BaseException as error:
                 reply = ("error", self.describe(error))
-            signal.alarm(0)
+            _set_alarm(0)
             self.send(*reply)
 
     def send(self, kind: str, value: Any) -> None:
@@ -149,7 +150,14 @@ def _import_from(folder: str, sources: dict[str, bytes]) -> None:
 
 def _end() -> None:
     """Ends this process, with any that the user's file has started."""
-    os.killpg(0, signal.SIGKILL)
+    if os.name == "posix":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
+
+
+def _set_alarm(seconds: int) -> None:
+    if os.name == "posix":
+        signal.alarm(seconds)
 
 
 def _follow(parent: int) -> None:

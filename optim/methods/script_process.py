@@ -5,10 +5,11 @@ from __future__ import annotations
 import atexit
 import os
 import pickle
-import select
+import queue
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -40,6 +41,8 @@ class Process:
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
         _alive.add(self)
 
     @staticmethod
@@ -61,11 +64,28 @@ class Process:
             self.end()
 
     def end(self) -> None:
-        """Ends its whole group, which holds any process that the user's file has started."""
-        if self in _alive:
-            _alive.discard(self)
-            with suppress(OSError), self._child:
+        """Ends it, with any process that the user's file has started."""
+        if self not in _alive:
+            return
+        _alive.discard(self)
+        assert self._child.stdin
+        with suppress(OSError):
+            if os.name == "nt":
+                subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._child.pid)], capture_output=True)
+            else:
                 os.killpg(self._child.pid, signal.SIGKILL)
+        self._child.kill()
+        self._child.wait()
+        with suppress(OSError):
+            self._child.stdin.close()
+
+    def _listen(self) -> None:
+        """Queues each reply, and then None. It is a thread's work, since Windows cannot select on a pipe."""
+        assert self._child.stdout
+        with suppress(Exception), self._child.stdout:  # the end of the pipe, or half of a reply
+            while True:
+                self._replies.put(pickle.load(self._child.stdout))
+        self._replies.put(None)
 
     def call(
         self,
@@ -80,12 +100,7 @@ class Process:
         try:
             self._send((action, 12 * seconds, *arguments))
             while True:
-                # A file that never stops asking for the loss is an endless loop too.
-                if time.monotonic() > deadline or not self._waits(deadline - time.monotonic()):
-                    raise Overrun(
-                        f"{self._interrupt() or path}: timed out after {seconds} s; look for an endless loop"
-                    )
-                kind, value = self._receive()
+                kind, value = self._receive(deadline - time.monotonic())
                 if kind == "done":
                     return value
                 if kind not in serve:
@@ -93,32 +108,36 @@ class Process:
                 began = time.monotonic()
                 self._send(serve[kind](value))
                 deadline += max(0.0, time.monotonic() - began - 0.01)  # large data is not the file's fault
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except queue.Empty:
+            place = self._interrupt() or path
+            raise Overrun(f"{place}: timed out after {seconds} s; look for an endless loop") from None
+        except (OSError, EOFError, ValueError):
             self.end()
             raise ScriptError(f"{path}: its process ended without an answer") from None
 
     def _interrupt(self) -> str:
-        """Ends the process, after asking which line it was on."""
-        self._child.send_signal(signal.SIGINT)
+        """Ends the process, after asking which line it was on. Windows has no signal to ask with."""
         kind, place = "", ""
-        with suppress(EOFError):
-            while kind != "overrun" and self._waits(0.3):
-                kind, place = self._receive()
+        with suppress(EOFError, ValueError, queue.Empty):
+            self._child.send_signal(signal.SIGINT)
+            while kind != "overrun":
+                kind, place = self._receive(0.3)
         self.end()
         return place if kind == "overrun" else ""
-
-    def _waits(self, seconds: float) -> bool:
-        assert self._child.stdout
-        return bool(select.select([self._child.stdout], [], [], max(0.0, seconds))[0])
 
     def _send(self, message: Any) -> None:
         assert self._child.stdin
         self._child.stdin.write(pickle.dumps(message))
         self._child.stdin.flush()
 
-    def _receive(self) -> Any:
-        assert self._child.stdout
-        return pickle.load(self._child.stdout)
+    def _receive(self, seconds: float) -> Any:
+        """Raises queue.Empty once the time is up, even if a reply waits: to ask for ever is a loop too."""
+        if seconds <= 0:
+            raise queue.Empty
+        reply = self._replies.get(timeout=seconds)
+        if reply is None:
+            raise EOFError
+        return reply
 
 
 @atexit.register

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gdtui.optim.data.builtin import DATA_SETS, load_builtin
 from gdtui.optim.data.dataset import DataOptions, Dataset
+from gdtui.optim.data.text import STANDARD_INPUT
 from gdtui.optim.errors import InputError, nearest, unknown
 from gdtui.optim.problems.formula import FormulaLoss
 from gdtui.optim.problems.logistic import LogisticLoss
@@ -37,7 +38,11 @@ def is_file(name: str) -> bool:
     """Whether a PROBLEM is meant as a file, which need not exist."""
     if name in BUILT_IN:
         return False
-    return bool(_FILE_NAME.search(name)) or (os.path.exists(name) and not os.path.isdir(name))
+    return (
+        name == STANDARD_INPUT
+        or bool(_FILE_NAME.search(name))
+        or (os.path.exists(name) and not os.path.isdir(name))
+    )
 
 
 def is_data(name: str) -> bool:

@@ -9,24 +9,33 @@ from gdtui.optim.formula.expression import Expr, gradient
 from gdtui.optim.formula.parser import parse
 from gdtui.optim.formula.printer import written
 from gdtui.optim.formula.tape import Tape
+from gdtui.optim.formula.tokens import MAX_LENGTH
 from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.wording import counted, quoted
 
 MAX_VARIABLES = 20
+# The most variables that a heading lists in full.
+_NAMED = 6
 
 
 class FormulaLoss(Objective):
     def __init__(self, text: str, start: Vector | None = None) -> None:
-        self._root, self.weights = parse(text)
+        self._root, self.weights, typed = parse(text)
         if not 1 <= self.dimension <= MAX_VARIABLES:
             raise InputError(f"{quoted(text)} has {self.dimension} variables; use 1 to {MAX_VARIABLES}")
-        self.name = self.description = " ".join(text.split())
+        self.name = " ".join(text.split())
+        names = self.weights if self.dimension <= _NAMED else [*self.weights[:2], "…", self.weights[-1]]
+        self.description = f"ℓ({', '.join(names)}) = {written(typed, most=10 * MAX_LENGTH, digits=15)}"
         self._gradient = gradient(self._root, self.weights)
         self._value = Tape([self._root], self.weights)
         self._first = Tape([self._root, *self._gradient], self.weights)
         self.cost = 1 + 0.15 * len(self._first)
         self.start = self._find_start() if start is None else start
+
+    @property
+    def title(self) -> str:
+        return ""  # the description is the formula, as it was understood
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
         if len(w) != len(self.weights):

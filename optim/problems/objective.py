@@ -58,6 +58,11 @@ class Objective(ABC):
         raise InputError(f"{self.name} has no features to standardize")
 
     @property
+    def title(self) -> str:
+        """What a heading puts before the description, if anything."""
+        return "" if self.name == self.description else self.name
+
+    @property
     def dimension(self) -> int:
         return len(self.weights)
 

@@ -91,7 +91,11 @@ class SurfaceLoss(FormulaLoss):
     def __init__(self, name: str) -> None:
         self.surface = SURFACES[name]
         super().__init__(self.surface.formula, np.array(self.surface.start, float))
-        self.name = name
+        self.name, self.description = name, self.surface.formula
+
+    @property
+    def title(self) -> str:
+        return self.name
 
     def scale(self, start: Vector, batch: int | None = None) -> Scale:
         usual = np.array_equal(start, self.start)

@@ -16,7 +16,7 @@ X, Y = 0.7, 1.3
 
 
 def value(text):
-    root, variables = parse(text)
+    root, variables, _ = parse(text)
     return Tape([root], variables)(np.array([X, Y])[: len(variables)])[0]
 
 
@@ -50,12 +50,39 @@ def value(text):
         ("Sin(x) + max(x, y)", math.sin(X) + Y),
         ("𝑥^2 \\cdot 𝑦", X**2 * Y),
         ("theta^2", X**2),
+        ("f = @(w) w(1).^2 + 3.*w(2)./2;", X**2 + 1.5 * Y),
+        ("lambda a, slope: pow(a, 3) + slope", X**3 + Y),
+        ("def f(x): return np.square(x)", X**2),
+        ("{\\displaystyle f(x,y)=\\frac12 x^{2}+\\dfrac{y}{4}}", X**2 / 2 + Y / 4),
+        ("\\sqrt[3]{x} + \\mathrm{e}^{-y}\\,\\left|x\\right|", X ** (1 / 3) + math.exp(-Y) * X),
+        ("mu^2 + 2\\nu", X**2 + 2 * Y),
+        ("Delta + 2delta", X + 2 * Y),
+        ("E^x + E^(-y)", math.exp(X) + math.exp(-Y)),
+        ("E^2 + E", X**2 + X),
+        ("eˣ + co\u200bs\u2061(y)\u2062x", math.exp(X) + math.cos(Y) * X),
+        (
+            "erf(x) + arcsinh y + sec x + cot y",
+            math.erf(X) + math.asinh(Y) + 1 / math.cos(X) + 1 / math.tan(Y),
+        ),
         ("-log(σ(x)) + 1/(1 + e^y)", math.log(1 + math.exp(-X)) + 1 / (1 + math.exp(Y))),
         ("log(exp(x) + exp(2y))", math.log(math.exp(X) + math.exp(2 * Y))),
     ],
 )
 def test_a_formula_means_what_people_mean(text, wanted):
     assert value(text) == pytest.approx(wanted)
+    assert value(load(text).description) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("e^2x", "ℓ(x) = e²·x"),
+        ("1/2x + y", "ℓ(x, y) = (1/2)·x + y"),
+        ("log(1+e^-mu)", "ℓ(μ) = log(1 + e^(-μ))"),
+    ],
+)
+def test_a_formula_is_named_as_it_was_understood(text, shown):
+    assert load(text).description == shown
 
 
 def test_variables_come_in_natural_order():
@@ -64,7 +91,7 @@ def test_variables_come_in_natural_order():
 
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_every_operation_has_exact_derivatives_that_print_as_formulas(name):
-    a, b = "(x y/2)", "(y - x/3)"
+    a, b = "(x y/2)" if name != "acosh" else "(2x y)", "(y - x/3)"
     text = (
         f"{a} {name} {b}"
         if not name.isalnum()
@@ -108,6 +135,14 @@ def test_the_default_start_and_rate_make_progress(text):
         ("gamma(x)", "no function"),
         ("lg x", "no function"),
         ("2 3 x", "two numbers"),
+        ("(x − 4)2", "write \\^ before a power"),
+        ("x 2 + y", "write \\^ before a power"),
+        ("x2 + x y", "x and x2 would be two variables"),
+        ("3x2 + y2", "write \\^ before a power"),
+        ("x^T A x", "each variable is one number"),
+        ("w'*w", "each variable is one number"),
+        ("E^x + E", "E may be"),
+        ("\\frac{x}", "missing|frac"),
         ("1 + 2", "0 variables"),
         ("+".join(f"w{i}" for i in range(21)), "21 variables"),
         ("(" * 500 + "x" + ")" * 500, "limit of 60"),

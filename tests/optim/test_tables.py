@@ -1,15 +1,18 @@
 """Files as people save them give the clean file's result, or a message that names the cause."""
 
 import csv
+import gzip
 import io
 from contextlib import suppress
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gdtui.optim import InputError, load, minimize
+from gdtui.optim import InputError, load, logistic, minimize
+from gdtui.optim.data import text, workbook
 from tests.support.command import REFERENCE, SETS
 
 SAMPLES = {
@@ -135,7 +138,7 @@ def test_all_that_is_left_out_or_recoded_is_stated(read):
         "left out 1 line above the table",
         "left out the unnamed index column",
         "left out who: its text is different in every row",
-        "left out 1 row with an empty or NA cell (line 4)",
+        "left out 1 row with an empty or NA cell in x (line 4)",
         "y: +1 is yes, -1 is no",
         "site is text, and became 1 indicator against a",
     ]
@@ -273,3 +276,124 @@ def test_columns_that_share_a_name_get_short_names_and_the_long_ones_still_choos
     assert weights[1:6] == ["a", "a'", "a''", "a'''", "a'4"]
     assert weights[-1] == "a'3999"
     assert load("t.csv", features=["a" + "'" * 5]).weights == ["intercept", "a'5"]
+
+
+def as_workbook(rows):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+def as_words(rows, mark="."):
+    return [
+        [f"{cell:g}".replace(".", mark) if isinstance(cell, float) else str(cell) for cell in row]
+        for row in rows
+    ]
+
+
+def as_libsvm(rows):
+    pairs = [[f"{j}:{value}" for j, value in enumerate(row[:-1], 1) if value] for row in rows[1:]]
+    return "".join(" ".join([str(row[-1]), *each]) + "\n" for row, each in zip(rows[1:], pairs, strict=True))
+
+
+FORMS = {
+    "csv": lambda rows: text_of(as_words(rows)),
+    "semicolons and points": lambda rows: text_of(as_words(rows), delimiter=";"),
+    "tabs and commas": lambda rows: text_of(as_words(rows, ","), delimiter="\t"),
+    "quoted commas": lambda rows: text_of(as_words(rows, ",")),
+    "single quotes": lambda rows: text_of(
+        as_words(rows), delimiter=" ", quotechar="'", quoting=csv.QUOTE_ALL
+    ),
+    "label first": lambda rows: text_of([[row[-1], *row[:-1]] for row in as_words(rows)]),
+    "an id": lambda rows: text_of(
+        [[7 * i if i else "PatientID", *row] for i, row in enumerate(as_words(rows))]
+    ),
+    "short rows": lambda rows: text_of([[*rows[0], "remark"], *as_words(rows[1:])]),
+    "gzip": lambda rows: gzip.compress(text_of(as_words(rows)).encode("utf-16")),
+    "xlsx": as_workbook,
+    "libsvm": as_libsvm,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("seed", range(4))
+def test_every_form_of_a_table_gives_the_same_fit_in_any_order_of_rows(read, form, seed):
+    random = np.random.default_rng(seed)
+    # Only one cell in each column shows which sign is the decimal mark.
+    X = random.integers(0, 9, (500, 2)) * 1.0
+    X += (X > 0) * random.choice([0, 0.125, 0.375], X.shape)
+    X[0] = 1.25, 2.5
+    y = (X @ [1, -1] + 3 * random.logistic(size=500) > 0).astype(int)
+    order = random.permutation(500) if seed else np.arange(500)[::-1]
+    rows = [["dose given", "age", "ill"], *([*X[i].tolist(), int(y[i])] for i in order)]
+    problem = read(FORMS[form](rows), drop=["remark"] if form == "short rows" else [])
+    assert np.array_equal(problem.data.X, X[order])
+    fits = [minimize(each, "newton").coefficients.values() for each in (problem, logistic(X, y))]
+    assert list(fits[0]) == pytest.approx(list(fits[1]))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "features", "note"),
+    [
+        ("id,x,y\n7,1,0\n3,2,1\n9,3,0", {}, ["x"], "left out id: it is an id"),
+        ("id,x,y\n7,1,0\n3,2,1\n9,3,0", {"features": ["id"]}, ["id"], ""),
+        ("paid,week,y\n7,1,0\n3,2,1\n9,3,0", {}, ["paid", "week"], ""),
+        ("id,kind,x\n7,M,1\n3,B,2\n9,B,3", {}, ["x"], "the label is kind"),
+        ("a,Target,x\n0,M,1\n1,B,2\n1,B,3", {}, ["a", "x"], "the label is Target"),
+        ("class,x,won\n1,1,0\n2,2,1\n3,2,1", {}, ["class", "x"], "the last column, won, and not class"),
+        ("a,b,y\n1,,0\n2,,1\n3,5,0\n4,6,1\n5,,1", {"features": ["b"]}, ["b"], "cell in b (line 2, 3, 6)"),
+        ("'a, b','y'\n1,'no'\n2,'yes'", {}, ["a, b"], "+1 is yes"),
+        ("вес,y\n1,0\n2,1".encode("cp1251"), {"encoding": "cp1251"}, ["вес"], ""),
+        ("вес,y\n1,0\n2,1".encode("cp1251"), {}, ["âåñ"], "--encoding"),
+        ("day,y\n2020-01-01,0\n2020-01-01,1\n2020-01-02,1", {}, ["day=2020-01-02"], "--drop"),
+    ],
+)
+def test_columns_are_chosen_as_a_reader_would_and_the_choice_is_stated(
+    read, content, options, features, note
+):
+    problem = read(content, **options)
+    assert problem.data.features == features
+    assert note in "; ".join(problem.notes)
+
+
+def as_npz():
+    np.savez(out := io.BytesIO(), X=np.ones(3))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("x;y\n1,5;a\n2.5;b\n", {}, "line 3: '2.5' .* another decimal mark than '1,5' on line 2"),
+        ("x,sex,smokes,age\n1,m,y,5\n2,f,n,6\n3,f,n,7", {}, r"--label \(sex, smokes\)"),
+        ("sex,x,class\nm,1,a\nf,2,b\nf,3,c", {}, "--positive"),
+        ("label,x,member\n0,1,1\n1,2,0", {}, "'label' is named as a label.*--label"),
+        ("a,b,y\n1,,0\n2,,1\n3,5,0", {}, "2 of the 3 rows.*'b'.*--drop"),
+        ("a,y\n1,0\n2,1", {"drop": ["b"]}, "no column 'b'"),
+        ("a,b,y\n1,1,0\n2,2,1", {"drop": ["y"], "label": "y"}, "cannot be dropped"),
+        ("t,y\n" + "".join(f"1/{i // 3}/2020,{i % 2}\n" for i in range(3, 60)), {}, "dates.*--drop"),
+        ("t,y\n" + "A 1,0\n" * 70 + "17,1\n" * 80, {}, "mixes numbers and words.*--drop"),
+        ("1 1:2 2:1\n-1 1:3 2:1\n1 1:x\n", {}, "line 3: '1:x'.*LIBSVM"),
+        ("% a\n@RELATION r\n@attribute a real\n@data\n1,2\n", {}, "ARFF"),
+        ('[{"x": 1, "y": 0},\n{"x": 2, "y": 1}]', {}, "JSON"),
+        (as_npz(), {}, ".npz"),
+        (gzip.compress(b"x,y\n1,0\n2,1\n")[:-9], {}, "cut short"),
+        (b"\x81\x8d,y\n1,0\n2,1\n", {}, "--encoding"),
+        ("x,y\n1,0\n2,1", {"encoding": "klingon"}, "no encoding 'klingon'"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_what_is_unclear_or_foreign_is_refused_with_the_way_out(read, content, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content, **options)
+
+
+def test_limits_hold_for_what_a_packed_file_unpacks_to(read, monkeypatch):
+    monkeypatch.setattr(text, "MAX_HELD", 10_000)
+    monkeypatch.setattr(workbook, "MAX_UNPACKED", 10_000)
+    rows = [["x", "y"], *([i, i % 2] for i in range(3000))]
+    for content in (gzip.compress(text_of(rows).encode()), as_workbook(rows)):
+        with pytest.raises(InputError, match="unpacks to more than the limit"):
+            read(content)

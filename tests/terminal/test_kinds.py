@@ -55,9 +55,19 @@ def test_a_light_terminal_gets_light_shading():
         assert term.step == 0
 
 
-def test_the_linux_console_gets_code_page_437_and_16_colours():
+def test_the_locale_that_macos_sends_is_utf8():
+    with opened(LANG="", LC_CTYPE="UTF-8") as term:
+        assert BRAILLE.search(term.text)
+
+
+# The characters of code page 437 that one or more of Debian's Lat15 fonts lack.
+NOT_IN_LAT15 = "ΓΘΣΦΩαδεστφ∙√⌐⌠⌡▀▄▌▐▓₧∞∩≡"
+
+
+def test_the_linux_console_gets_only_glyphs_of_its_fonts_and_16_colours():
     output = tour(TERM="linux")
     assert "┌".encode("cp437") in output.decode().encode("cp437")
+    assert not set(output.decode()) & set(NOT_IN_LAT15)
     assert styles(output) <= {0, 1, 7, *range(30, 38), *range(40, 48), *range(90, 98)}
     assert not re.search(rb"\$p|\x1b\[[<>]|\x1b\]11", output)
 

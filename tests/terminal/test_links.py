@@ -9,14 +9,8 @@ import pytest
 from gdtui.tui.terminal.incoming import Incoming
 from gdtui.tui.terminal.pacing import QUESTION, Pacer
 from tests.support import ssh
+from tests.support.programs import needs
 from tests.support.pty_terminal import ENTER, GDTUI, RIGHT, Terminal
-
-
-def needs(available, program):
-    """In CI a missing program is a failure."""
-    return pytest.mark.skipif(
-        not available and not os.environ.get("CI"), reason=f"{program} is not installed"
-    )
 
 
 def use(term):

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 
 import numpy as np
@@ -12,10 +13,11 @@ from hypothesis import strategies as st
 from gdtui.tui.app import controls
 from gdtui.tui.app.actions import GROUPS
 from gdtui.tui.drawing.glyphs import ASCII
-from gdtui.tui.state.command_line import command_line, read_request
+from gdtui.tui.state.command_line import command_line, read_line, read_request
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.views.path import PathView
 from tests.support.command import REFERENCE, gdtui
+from tests.support.programs import needs
 from tests.support.student import Student
 
 
@@ -231,15 +233,37 @@ def test_after_any_edits_the_printed_line_reopens_the_same_state(edits):
         assert np.array_equal(mine.history.w[: k + 1], theirs.history.w[: k + 1], equal_nan=True)
 
 
-@pytest.mark.parametrize("text", ["-x^2", "it's $HOME; `x`.csv", "größe\x1b[1m\n.csv", "x² + π"])
+@pytest.mark.parametrize(
+    "text", ["-x^2", "it's $HOME; `x`.csv", "größe\x1b[1m\n.csv", "x² + π", "5%41 é", "a\\\\b\\", "$x$"]
+)
 @pytest.mark.parametrize("seven_bit", [False, True])
-def test_a_real_shell_reads_the_line_back(text, seven_bit):
+@pytest.mark.parametrize(
+    "shell", ["bash", "sh", pytest.param("fish", marks=needs(shutil.which("fish"), "fish"))]
+)
+def test_a_real_shell_and_a_lesson_read_the_line_back(text, seven_bit, shell):
     scene = Scene(text, label=text, start=(-1.2, 1e-9))
     line = command_line(scene, seven_bit)
     assert line.isprintable()
     assert line.isascii() or not seven_bit
-    words = subprocess.run(["bash", "-c", f"printf '%s\\0' {line}"], capture_output=True, check=True).stdout
-    assert read_request("app", words.decode().split("\0")[1:-1]).scene == scene
+    words = subprocess.run([shell, "-c", f"printf '%s\\0' {line}"], capture_output=True, check=True).stdout
+    assert read_request("app", words.decode().split("\0")[1:-1]).scene == read_line(line) == scene
+
+
+def test_a_stored_line_with_dollar_quotes_opens():
+    assert read_line("gdtui $'x\\302\\262 + y\\047' -o gd").problem == "x² + y'"
+
+
+def test_a_file_in_another_encoding_asks_for_it(folder):
+    (folder / "t.csv").write_bytes("Ѓ,y\n1,0\n2,1\n3,0\n".encode("cp1251"))
+    student = Student().press("ft.csv<enter>")
+    assert "Encoding of t.csv" in student.text
+    assert student.press("cp1251<enter><enter>").session.problem.weights == ["intercept", "Ѓ"]
+
+
+def test_a_formula_is_shown_as_it_was_understood():
+    student = Student().press("fe^2x + y")
+    assert "L(x, y) = e²·x + y" in student.text
+    assert "L(x, y) = e²·x + y" in student.press("<enter>").text.splitlines()[0]
 
 
 def test_share_shows_and_copies_the_line():

@@ -201,3 +201,35 @@ def test_a_closed_stream_gives_no_traceback_and_spoils_no_other(folder, closed, 
     command = f"'{GDTUI}' run {problem} --format json {closed}"
     done = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
     assert (done.returncode, done.stdout[:1], done.stderr) == (status, out, err)
+
+
+def test_python_m_gdtui_reads_a_table_on_standard_input(folder):
+    command = [sys.executable, "-m", "gdtui", "run", "-", "-o", "newton"]
+    done = subprocess.run(command, input="x;y\n1,5;a\n2;b\n3;a\n", capture_output=True, text=True)
+    assert (done.returncode, "converged" in done.stdout) == (0, True)
+
+
+AS_ON_WINDOWS = """
+import locale, os, signal, sys, plotext
+sys.modules["termios"] = sys.modules["fcntl"] = None
+del locale.nl_langinfo, signal.SIGQUIT, signal.SIGHUP
+from gdtui.tui import main
+from gdtui.tui.commands import app
+app.os = type("os", (), {"name": "nt"})
+exit(main.main())
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "said"),
+    [
+        ("run iris -o newton", 0, "converged"),
+        ("plot valley", 0, "Loss"),
+        ("lesson", 0, "sgd"),
+        ("valley", 2, "WSL"),
+    ],
+)
+def test_without_posix_all_but_the_app_works(words, status, said):
+    command = [sys.executable, "-c", AS_ON_WINDOWS, *words.split()]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stderr

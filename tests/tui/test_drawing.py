@@ -36,7 +36,7 @@ def test_no_floats_can_break_a_chart(points, glyphs, kind):
     lines = ansi.plain(grid).splitlines()
     assert len(lines) == 12
     assert all(len(line) == 60 for line in lines[:11])
-    assert "\n".join(lines).encode(glyphs.encoding)
+    assert glyphs.spell("".join(lines)) == "".join(lines)
 
 
 def test_a_line_to_a_far_point_leaves_at_the_right_place():
@@ -124,9 +124,11 @@ def test_sending_only_changes_shows_what_sending_everything_would(frames, palett
 def test_any_text_is_spelled_safely(text, glyphs):
     spelled = glyphs.spell(text)
     assert spelled.isprintable()
-    assert spelled.encode(glyphs.encoding).decode(glyphs.encoding) == spelled
+    assert (
+        spelled.encode({"braille": "utf-8", "console": "cp437", "ascii": "ascii"}[glyphs.name]) or not spelled
+    )
 
 
 def test_mathematics_is_spelled_out():
     assert ASCII.spell("-ηg/√v, ∇ℓ, H⁻¹, w²") == "-eta g/sqrt(v), grad L, H^-1, w^2"
-    assert CONSOLE.spell("η/√(z + ε)") == "eta/√(z + ε)"
+    assert CONSOLE.spell("η/√(z + ε)") == "eta/sqrt(z + eps)"

@@ -154,3 +154,22 @@ def test_a_goal_for_one_optimizer_is_not_met_by_the_work_of_another(folder):
     assert not student.desk.study.met
     assert "Only steps by adagrad or gd count here" in student.text
     assert student.press(",noadagrad<enter>}").desk.study.met
+
+
+def test_a_lesson_is_read_as_markdown(folder):
+    (folder / "l.md").write_text(
+        "Week 3\n======\n\nFirst page\n----------\n\n"
+        "1. Take 2*w1 + 3*w2, a \\*star\\* &amp; *stress*.\n    - Go on\n        - and on\n\n"
+        "```zsh\n# the scene\ngdtui bowl\n```\n\nA sentence above a rule.\n---\n**Goal:** Go. `step > 0`\n"
+        "##Tight\n"
+    )
+    lesson = read_lesson(folder / "l.md")
+    page = lesson.pages[0]
+    assert (lesson.title, [each.title for each in lesson.pages]) == ("Week 3", ["First page", "Tight"])
+    assert page.texts[""] == [
+        "1. Take 2*w1 + 3*w2, a *star* & stress.",
+        "  - Go on",
+        "    - and on",
+        "A sentence above a rule.",
+    ]
+    assert (page.scene.problem, page.texts["goal"]) == ("bowl", ["Go."])

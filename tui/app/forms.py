@@ -1,23 +1,15 @@
 """The forms. Their fields come from the declarations of parameters and options."""
 
-import os
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 
 from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
-from gdtui.optim.data.dataset import DataOptions, feature_list
-from gdtui.optim.data.header import UnclearHeader
-from gdtui.optim.data.reader import column_names
-from gdtui.optim.data.text import require_ordinary
-from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import plan_text
 from gdtui.optim.problems.formula import FormulaLoss
 from gdtui.optim.studies.sweep import read_axes
 from gdtui.optim.wording import brief, listed
 from gdtui.tui.app import edits
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Field, Form, Item, Menu
+from gdtui.tui.app.dialogs import Field, Form
 from gdtui.tui.state.options import OPTIONS, OVERLAYS, SWITCH, written
 from gdtui.tui.state.scene import Scene
 
@@ -25,7 +17,7 @@ _FROM_HERE, _FROM_THE_START = "this step, as a branch", "the start"
 _SHOWN_AS = {"lr": "lr (η)", "tol": "tol (δ)"}
 
 
-def _option_fields(scene: Scene, names: Sequence[str], **placeholders: str) -> list[Field]:
+def option_fields(scene: Scene, names: Sequence[str], **placeholders: str) -> list[Field]:
     options = [OPTIONS[name] for name in names]
     return [
         Field(
@@ -39,7 +31,7 @@ def _option_fields(scene: Scene, names: Sequence[str], **placeholders: str) -> l
     ]
 
 
-def _with_options(scene: Scene, names: Sequence[str], texts: Sequence[str]) -> Scene:
+def with_options(scene: Scene, names: Sequence[str], texts: Sequence[str]) -> Scene:
     """An empty field restores the default."""
     values = {
         name: OPTIONS[name].read(text) if text else OPTIONS[name].usual
@@ -86,11 +78,11 @@ def settings_form(desk: Desk) -> None:
             *["rows", "dims"] * (scene.problem == "blobs"),
         ]
     start = listed([brief(value) for value in problem.start], 6).replace(", ", ",")
-    fields += _option_fields(scene, shared, start=start, rows=str(BLOB_ROWS), dims=str(BLOB_DIMS))
+    fields += option_fields(scene, shared, start=start, rows=str(BLOB_ROWS), dims=str(BLOB_DIMS))
 
     def submit(texts: list[str]) -> None:
         changed = stage.changed({p.name: text for p, text in zip(parameters, texts, strict=False)})
-        new = _with_options(desk.scene, shared, texts[-len(shared) :])
+        new = with_options(desk.scene, shared, texts[-len(shared) :])
         if (new.no_intercept, new.dims) != (scene.no_intercept, scene.dims):  # the weights are others now
             new = new._replace(pair=(), start=None if new.start == scene.start else new.start)
         if changed == stage:
@@ -109,7 +101,7 @@ def chart_form(desk: Desk) -> None:
     names = ["y_axis", "x_axis", *["pair"] * (problem.dimension > 2)]
     names += ["target", "steps"] * ("sweep" in scene.view)
     pair = ",".join(problem.weights[i] for i in desk.session.race.pair)
-    fields = _option_fields(scene, names, pair=pair, target="best + 1e-6", steps="1000")
+    fields = option_fields(scene, names, pair=pair, target="best + 1e-6", steps="1000")
     fields += [
         Field(f"show {name}", written(name in scene.show), about, SWITCH.choices)
         for name, about in OVERLAYS.items()
@@ -130,7 +122,7 @@ def chart_form(desk: Desk) -> None:
         shown = tuple(
             name for name, text in zip(OVERLAYS, texts[-len(OVERLAYS) :], strict=True) if text == "yes"
         )
-        new = _with_options(desk.scene, names, texts[-len(names) - len(OVERLAYS) : -len(OVERLAYS)])
+        new = with_options(desk.scene, names, texts[-len(names) - len(OVERLAYS) : -len(OVERLAYS)])
         desk.display(new._replace(show=shown, vary=vary))
 
     desk.dialog = Form("Charts", fields, submit)
@@ -138,48 +130,13 @@ def chart_form(desk: Desk) -> None:
 
 def formula_form(desk: Desk) -> None:
     problem = desk.session.problem
-    text = problem.description if isinstance(problem, FormulaLoss) else ""
+    text = ""
+    if isinstance(problem, FormulaLoss):
+        text = problem.description if problem.title else problem.name
     fields = [Field("loss", text, "such as x^2 + 4xy + 5y^2, or log(1 + e^-w) + w^2/10")]
-    fields += _option_fields(Scene(), ["start"], start="chosen for you")
+    fields += option_fields(Scene(), ["start"], start="chosen for you")
 
     def submit(texts: list[str]) -> None:
-        desk.change(_with_options(edits.with_problem(desk.scene, texts[0]), ["start"], texts[1:]))
+        desk.change(with_options(edits.with_problem(desk.scene, texts[0]), ["start"], texts[1:]))
 
     desk.dialog = Form("A formula", fields, submit)
-
-
-def columns_form(desk: Desk, path: str, header: str = "") -> None:
-    """Asks which column of a file is the label, and which are features."""
-    full = Path(os.path.expanduser(path))
-    require_ordinary(full)
-    try:
-        columns = column_names(full, DataOptions(header=header))
-    except UnclearHeader:
-        choices = {"the header": "yes", "data": "no"}
-        items = [
-            Item(label, "", partial(columns_form, desk, path, answer)) for label, answer in choices.items()
-        ]
-        desk.dialog = Menu(f"The first row of {path} is", items)
-        return
-    base = edits.with_problem(desk.scene, path)._replace(header=header)
-    fields = [Field("label", columns[-1], "the column to predict; the arrows change it", columns)]
-    fields += _option_fields(
-        base, ["positive", "decimal"], positive="the later value", decimal="as the file shows"
-    )
-    fields += [
-        Field(f"use {name}", "yes", "space switches it; the label is never a feature", SWITCH.choices)
-        for name in columns
-    ]
-
-    def submit(texts: list[str]) -> None:
-        label = texts[0]
-        used = [
-            name for name, text in zip(columns, texts[3:], strict=True) if text == "yes" and name != label
-        ]
-        if not used:
-            raise InputError("use at least one feature")
-        features = "" if len(used) == len(columns) - 1 else feature_list(used)
-        scene = base._replace(label="" if label == columns[-1] else label, features=features)
-        desk.change(_with_options(scene, ["positive", "decimal"], texts[1:3]), afresh=True)
-
-    desk.dialog = Form(f"Columns of {path}", fields, submit)

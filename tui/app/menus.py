@@ -9,8 +9,10 @@ from gdtui.optim.errors import InputError
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stages import WARM_START
 from gdtui.optim.problems.catalog import BUILT_IN, is_file
+from gdtui.optim.problems.formula import FormulaLoss
 from gdtui.optim.wording import quoted
 from gdtui.tui.app import edits, forms
+from gdtui.tui.app.columns_form import open_file
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Action, Item, Menu
 from gdtui.tui.views.registry import all_views
@@ -19,14 +21,14 @@ from gdtui.tui.views.registry import all_views
 OPTIMIZERS = {name: (name, method.about) for name, method in METHODS.items()}
 OPTIMIZERS["warm start"] = (WARM_START, WARM_START)
 
-_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
+_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".gz", ".svm", ".libsvm")
 _MOST_FILES = 5000
 
 
 def problem_menu(desk: Desk) -> None:
     def choose(text: str) -> None:
         if is_file(text):
-            forms.columns_form(desk, text)
+            open_file(desk, text)
         else:
             edits.choose_problem(desk, text)
 
@@ -37,9 +39,16 @@ def problem_menu(desk: Desk) -> None:
     )
 
     def typed(text: str) -> Item:
-        return Item(text, "open this file" if is_file(text) else "use this formula", partial(choose, text))
+        return Item(text, "open this file" if is_file(text) else _understood(text), partial(choose, text))
 
     desk.dialog = Menu("Problem", items, desk.scene.problem, "type a name, a formula or a path", typed)
+
+
+def _understood(formula: str) -> str:
+    try:
+        return FormulaLoss(formula).description
+    except InputError:
+        return "use this formula"
 
 
 def optimizer_menu(desk: Desk, add: bool = False) -> None:

@@ -82,11 +82,11 @@ def _draw_header(grid: Grid, desk: Desk) -> None:
     )
     x = max(12, grid.write(1, 0, f"step {session.step}", Ink.BOLD) + 2)
     problem, room = session.problem, end - x - 2
-    if problem.name != problem.description:  # a long name gives way, so that the loss in use stays in view
+    if problem.title:  # a long name gives way, so that the loss in use stays in view
         x = grid.write(
             x,
             0,
-            problem.name.rpartition("/")[2],
+            problem.title.rpartition("/")[2],
             Ink.BOLD,
             max(12, room - grid.measure(problem.description) - 2),
         )

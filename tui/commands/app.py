@@ -6,8 +6,10 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from gdtui.optim.data.text import STANDARD_INPUT
 from gdtui.optim.errors import InputError
 from gdtui.tui.commands.loading import open_race
 from gdtui.tui.drawing.glyphs import BRAILLE
@@ -31,8 +33,13 @@ def main(request: Request, console: Console) -> int:
 
 
 def open_app(scene: Scene, console: Console, study: Study | None = None) -> int:
+    if os.name == "nt":
+        raise InputError("the app needs WSL or SSH on Windows; gdtui run, plot, sweep and check work here")
     check_views(scene.view)
     race = open_race(scene, console)
+    if scene.problem == STANDARD_INPUT:  # the table came that way, so the keys must come from the terminal
+        with suppress(OSError):
+            os.dup2(os.open(os.ttyname(1), os.O_RDWR | os.O_NOCTTY), 0)
     if not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM", "dumb") in ("dumb", "unknown", ""):
         raise InputError("the app needs a terminal: connect with ssh -t, or use gdtui run")
     # The window's real size counts, not what a shell once exported.

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.tui.drawing.grid import WIDE, Codes, Grid
-from gdtui.tui.drawing.palettes import Ink, Palette
+from gdtui.tui.drawing.palettes import Ink, Palette, Paper
 
 RESET = "\x1b[m"
 CLEAR = f"{RESET}\x1b[H\x1b[2J"
+_UNSTYLED = -1  # the style after a reset
 
 
 def _whole_characters(grid: Grid) -> Codes:
@@ -53,6 +54,8 @@ def changes(old: Grid | None, new: Grid, palette: Palette) -> str:
     before = old or Grid.blank(new.width, new.height, new.glyphs)
     chars, styles = _whole_characters(new), _styles(new)
     dirty = (chars != _whole_characters(before)) | (styles != _styles(before))
+    if not old and palette.papers[Paper.PLAIN]:  # not every terminal clears to the colour in use
+        dirty[:] = True
     # Sending a cell or two again is cheaper than moving the cursor over them.
     dirty[:, 1:-1] |= dirty[:, :-2] & dirty[:, 2:]
     dirty[:, 1:-2] |= dirty[:, :-3] & dirty[:, 3:]
@@ -78,7 +81,7 @@ def _pieces(
     text, style = _text(chars.ravel()[places]), styles.ravel()[places]
     breaks = (np.diff(places) != 1) | (np.diff(style) != 0) | (places[1:] % chars.shape[1] == 0)
     firsts = np.append(0, np.flatnonzero(breaks) + 1)
-    switch, current = _switcher(palette), 0
+    switch, current = _switcher(palette), _UNSTYLED
     bounds = zip(
         firsts.tolist(),
         [*firsts[1:].tolist(), len(places)],
@@ -87,7 +90,7 @@ def _pieces(
         strict=True,
     )
     for first, last, place, wanted in bounds:
-        ink = current & 255
+        ink = 0 if current == _UNSTYLED else current & 255
         if not wanted & 255 and ink != Ink.CHOSEN and ink < Ink.HEAD and text[first:last].isspace():
             wanted |= ink  # a blank can keep the ink in use
         yield (place, place + last - first), switch[current, wanted] + text[first:last].replace("\0", "")
@@ -101,7 +104,10 @@ class _Switches(dict[tuple[int, int], str]):
         self.palette = palette
 
     def __missing__(self, key: tuple[int, int]) -> str:
-        old, new = ((*self.palette.pens[style & 255], self.palette.papers[style >> 8]) for style in key)
+        pens, papers = self.palette.pens, self.palette.papers
+        old, new = (
+            ("", "", "") if each == _UNSTYLED else (*pens[each & 255], papers[each >> 8]) for each in key
+        )
         if any(a and not b for a, b in zip(old, new, strict=True)) or old[0] not in ("", new[0]):
             codes = ["0", *filter(None, new)]
         else:

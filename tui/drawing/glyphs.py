@@ -8,19 +8,12 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from gdtui.optim.formula.tokens import GREEK
+
 _WORDS = {
-    "η": "eta",
-    "δ": "delta",
+    **{letter: name for name, letter in GREEK.items() if not name.startswith("var")},
+    **{letter.upper(): name.title() for name, letter in GREEK.items() if not name.startswith("var")},
     "ε": "eps",
-    "β": "beta",
-    "λ": "lambda",
-    "α": "alpha",
-    "γ": "gamma",
-    "θ": "theta",
-    "σ": "sigma",
-    "φ": "phi",
-    "π": "pi",
-    "κ": "kappa",
     "µ": "u",
     "Σ": "sum ",
     "∇": "grad ",
@@ -68,7 +61,7 @@ DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))
 
 class Glyphs(NamedTuple):
     name: str
-    encoding: str
+    repertoire: str | None  # what it has beyond ASCII; None for all of Unicode
     markers: str  # one for each run
     minimum: str
     dot: str
@@ -77,34 +70,35 @@ class Glyphs(NamedTuple):
 
     def spell(self, text: str) -> str:
         """Text that is safe to send: no control characters, and nothing that this set lacks."""
-        return text if text.isascii() and text.isprintable() else _spell(text, self.encoding)
+        return text if text.isascii() and text.isprintable() else _spell(text, self.repertoire)
 
 
-BRAILLE = Glyphs("braille", "utf-8", "•×+▪▴◆▾#", "★", "·", "", "")
-CONSOLE = Glyphs("console", "cp437", "ox+■#%=@", "*", "·", "···     ", "'-_|/\\≡")
-ASCII = Glyphs("ascii", "ascii", "ox+&#%=@", "*", ".", "::..    ", "'-_|/\\H")
+# What code page 437 shares with every one of Debian's Lat15 console fonts.
+_CONSOLE = "¡¢£¥ª«¬°±²µ·º»¼½¿ÄÅÆÇÉÑÖÜßàáâäåæçèéêëìíîïñòóôö÷ùúûüÿƒπⁿ≈≤≥─│┌┐└┘├┤┬┴┼█░▒■"
+BRAILLE = Glyphs("braille", None, "•×+▪▴◆▾#", "★", "·", "", "")
+CONSOLE = Glyphs("console", _CONSOLE, "ox+■#%=@", "*", "·", "···     ", "'-_|/\\H")
+ASCII = Glyphs("ascii", "", "ox+&#%=@", "*", ".", "::..    ", "'-_|/\\H")
 GLYPH_SETS = (BRAILLE, CONSOLE, ASCII)
 
 
 @lru_cache(maxsize=4096)
-def _spell(text: str, encoding: str) -> str:
+def _spell(text: str, repertoire: str | None) -> str:
     text = unicodedata.normalize("NFC", text).replace("ℓ", "L")  # common terminal fonts lack ℓ
-    if encoding != "utf-8":
+    if repertoire is not None:
         text = text.replace("∇²L", "Hessian").replace("λm", "λ_m")
         text = _GREEK_FACTOR.sub(r"\1 ", text)
-        text = _POWER.sub(lambda power: _power(power[0], encoding), text)
-    if encoding == "ascii":
+        text = _POWER.sub(lambda power: _power(power[0], repertoire), text)
         text = _ROOT.sub(r"√(\1)", text)
-    return "".join(_character(character, encoding) for character in text)
+    return "".join(_character(character, repertoire) for character in text)
 
 
-def _power(digits: str, encoding: str) -> str:
-    return digits if (digits, encoding) == ("²", "cp437") else "^" + digits.translate(_RAISED)
+def _power(digits: str, repertoire: str) -> str:
+    return digits if digits in [*repertoire] else "^" + digits.translate(_RAISED)
 
 
 @lru_cache(maxsize=4096)
-def _character(character: str, encoding: str) -> str:
-    if character.isprintable() and character.encode(encoding, "ignore"):
+def _character(character: str, repertoire: str | None) -> str:
+    if character.isprintable() and (repertoire is None or character.isascii() or character in repertoire):
         return character
     if character in _WORDS:
         return _WORDS[character]

@@ -67,7 +67,7 @@ class Grid:
             return x
         codes = encoded(self.glyphs.spell(text))
         if len(codes) > room:
-            dots = encoded("…" if self.glyphs.encoding == "utf-8" else "..")[:room]
+            dots = encoded("…" if self.glyphs.repertoire is None else "..")[:room]
             codes = np.concatenate([codes[: room - len(dots)], dots])
         end = x + len(codes)
         self.chars[y, x:end], self.inks[y, x:end] = codes, ink

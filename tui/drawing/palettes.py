@@ -1,6 +1,7 @@
 """Inks and papers by role, and the colour that each kind of terminal gives them.
 
-Text keeps the terminal's own colours, so it is legible even where the background is guessed wrong.
+Each palette paints its own background, so it is legible whatever the terminal's is. Each of the 256 colours
+is one that stays legible when tmux reduces it to eight, where dark greys turn black and sky blues navy.
 The runs' hues follow Okabe and Ito's set for colour-blind readers.
 """
 
@@ -48,16 +49,16 @@ class Palette(NamedTuple):
 
 
 def _palette(name: str, roles: Sequence[str], runs: Sequence[str], papers: Sequence[str]) -> Palette:
-    dim, frame, key, good, bad, contour, mark = roles
+    text, dim, frame, key, good, bad, contour, mark = roles
     pens = [
-        Pen(),
+        Pen("", text),
         Pen("", dim),
-        Pen("1"),
+        Pen("1", text),
         Pen("", frame),
         Pen("1", key),
         Pen("", good),
         Pen("1", bad),
-        Pen("7"),
+        Pen("7", text),
     ]
     pens += [
         Pen("", contour),
@@ -65,7 +66,7 @@ def _palette(name: str, roles: Sequence[str], runs: Sequence[str], papers: Seque
         *(Pen("", run) for run in runs),
         *(Pen("7", run) for run in runs),
     ]
-    return Palette(name, tuple(pens), ("", *papers))
+    return Palette(name, tuple(pens), tuple(papers))
 
 
 def _indexed(name: str, roles: Sequence[int], runs: Sequence[int], papers: Sequence[int]) -> Palette:
@@ -75,23 +76,23 @@ def _indexed(name: str, roles: Sequence[int], runs: Sequence[int], papers: Seque
 
 DARK = _indexed(
     "dark",
-    (245, 241, 74, 35, 203, 60, 231),
-    (208, 39, 42, 176, 184, 203, 141, 249),
-    (239, 238, 237, 236, 235, 234, 233, 232, 17, 235),
+    (252, 247, 244, 73, 35, 203, 66, 231),
+    (208, 44, 77, 176, 184, 203, 219, 249),
+    (16, 24, 19, 18, 17, 234, 233, 232, 16, 17, 235),
 )
 LIGHT = _indexed(
     "light",
-    (242, 247, 25, 28, 160, 103, 16),
-    (166, 26, 29, 127, 100, 160, 55, 240),
-    (250, 251, 252, 253, 254, 255, 255, 231, 195, 230),
+    (16, 241, 243, 25, 28, 160, 103, 16),
+    (166, 26, 29, 127, 94, 160, 55, 240),
+    (231, 250, 251, 252, 253, 254, 255, 255, 231, 195, 230),
 )
 SIXTEEN = _palette(
     "sixteen",
-    ("", "", "36", "32", "91", "36", "97"),
+    ("37", "37", "37", "36", "32", "91", "36", "97"),
     ("93", "96", "92", "95", "91", "97", "33", "32"),
-    ("44", "44", "44", "40", "40", "40", "40", "40", "44", "40"),
+    ("40", "44", "44", "44", "40", "40", "40", "40", "40", "44", "40"),
 )
-_BARE = _palette("monochrome", [""] * 7, [""] * 8, [""] * 10)
+_BARE = _palette("monochrome", [""] * 8, [""] * 8, [""] * 11)
 # Without colour, weight sets the paths off from the contours.
 _WEIGHTS = {Ink.CONTOUR: Pen("2"), **{Ink.RUN + index: Pen("1") for index in range(8)}}
 MONOCHROME = _BARE._replace(pens=tuple(_WEIGHTS.get(ink, pen) for ink, pen in enumerate(_BARE.pens)))

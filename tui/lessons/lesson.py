@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from gdtui.optim.data.text import read_small, require_ordinary
+from gdtui.optim.data.text import STANDARD_INPUT, read_small, require_ordinary
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import parse_plan, script_names
 from gdtui.optim.problems.catalog import BUILT_IN, is_file
 from gdtui.tui.lessons.goals import Goal, demanded_optimizers, read_goal
+from gdtui.tui.lessons.markdown import LABEL, Block, Mistake, blocks
 from gdtui.tui.state.command_line import read_line
 from gdtui.tui.state.race import Race, build_race
 from gdtui.tui.state.scene import Scene
@@ -20,14 +21,7 @@ from gdtui.tui.views.registry import check_views
 
 MAX_PAGES = 200
 
-_LABEL = re.compile(
-    r"(?:[-*+>] +)?[*_]{0,2}(goal|hint|solution|why)[*_]{0,2}\s*(?::|$)[*_]{0,2}\s*", re.IGNORECASE
-)
-_SCENE_FENCES = ("", "sh", "bash", "shell", "console", "gdtui")
 _CODE = re.compile(r"`([^`]+)`")
-_EMPHASIS = re.compile(r"(`[^`]*`)|(?<![\w*])(\*\*?)(\w[^*`]{0,200}?)\2(?![\w*])")
-_LINK = re.compile(r"(?<![\w`])\[([^\[\]`]+)\]\([^()\s]+\)")
-_ITEM = re.compile(r"([-*+]|\d+\.) ")
 _STRAIGHT = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 
 
@@ -67,11 +61,13 @@ def _at(path: Path, line: int) -> Iterator[None]:
 
 
 def read_lesson(path: Path) -> Lesson:
-    text = read_small(path)
     lesson, label = Lesson(path), ""
-    for line, kind, content in _blocks(text, path):
-        with _at(path, line):
-            label = _add(lesson, label, line, kind, content)
+    try:
+        for block in blocks(read_small(path)):
+            with _at(path, block.line):
+                label = _add(lesson, label, block)
+    except Mistake as mistake:
+        raise InputError(f"{path}, {mistake}") from None
     if not lesson.title or not lesson.pages:
         raise InputError(f"{path}, line 1: a lesson needs a '# Title' and at least one '## Page'")
     for before, page in zip([None, *lesson.pages], lesson.pages, strict=False):
@@ -101,71 +97,39 @@ def check_lesson(lesson: Lesson) -> None:
             raise InputError(f"{lesson.path}, line {page.lines['goal']}: this problem has no w{weight}")
 
 
-def _blocks(text: str, path: Path) -> Iterator[tuple[int, str, str]]:
-    """Each heading, paragraph and line of code, as its first line's number, its kind and its text."""
-    text = re.sub(r"<!--.*?(-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.DOTALL)
-    fence, fenced, kind, first = 0, "", "", 0
-    parts: list[str] = []
-    for number, raw in enumerate([*text.split("\n"), ""], 1):
-        line = raw.strip()
-        is_fence, label = line.startswith(("```", "~~~")), _LABEL.match(line)
-        if fence and fenced == "code" and (label or line.startswith("## ")):
-            break
-        heading = None if fence else re.match(r"(#{1,6})\s*(?=[^#])", line)
-        begins = not line or is_fence or heading or label or _ITEM.match(line) or kind != "text"
-        if parts and begins and not (kind == "code" and parts[-1].endswith("\\")):
-            yield first, kind, " ".join(part.removesuffix("\\") for part in parts)
-            kind, parts = "", []
-        if is_fence:
-            fence, fenced = (
-                0 if fence else number,
-                "code" if line.strip("`~ ") in _SCENE_FENCES else "listing",
-            )
-        elif heading:
-            yield number, heading[1], line[heading.end() :].rstrip("# ")
-        elif line and not re.fullmatch(r"[-*_]{3,}", line):
-            if not parts:
-                first, kind = (
-                    number,
-                    fenced if fence else "code" if raw.startswith(("    ", "\t")) else "text",
-                )
-            parts.append(line)
-    if fence:
-        raise InputError(f"{path}, line {fence}: this code block is never closed")
-
-
-def _add(lesson: Lesson, label: str, line: int, kind: str, content: str) -> str:
+def _add(lesson: Lesson, label: str, block: Block) -> str:
     """Adds a block to the lesson, and returns the label that the next one falls under."""
-    if kind == "#" and not lesson.title:
-        lesson.title = _plain(content)
-    elif kind in ("#", "##"):
+    if block.kind == "title" and not lesson.title:
+        lesson.title = block.text
+    elif block.kind in ("title", "page"):
         if len(lesson.pages) == MAX_PAGES:
             raise InputError(f"a lesson has at most {MAX_PAGES} pages")
-        lesson.pages.append(Page(_plain(content), line))
+        lesson.pages.append(Page(block.text, block.line))
         return ""
     elif not lesson.pages:
         pass  # the introduction is for those who read the file
-    elif kind == "code":
-        _add_scene(lesson, "solution" if label == "solution" else "scene", line, content)
-    elif kind == "listing":
-        lesson.pages[-1].texts.setdefault(label, []).append(f"`{content}`")
+    elif block.kind == "command":
+        _add_scene(lesson, "solution" if label == "solution" else "scene", block.line, block.text)
+    elif block.kind == "listing":
+        lesson.pages[-1].texts.setdefault(label, []).append(f"`{block.text}`")
     else:
-        return _add_text(lesson.pages[-1], label, line, content)
+        return _add_text(lesson.pages[-1], label, block)
     return label
 
 
-def _add_text(page: Page, label: str, line: int, content: str) -> str:
-    if found := _LABEL.match(content):
-        label, content = found[1].lower(), content[found.end() :]
+def _add_text(page: Page, label: str, block: Block) -> str:
+    content = block.marker + block.text
+    if found := LABEL.match(block.text):
+        label, content = found[1].lower(), block.text[found.end() :]
         if label in page.texts:
             raise InputError(f"this page already has a {label.title()}")
     if label == "goal" and content and not page.goal:
         spans = list(_CODE.finditer(content))
         if not spans:
             raise InputError("a goal ends with its test in backticks, such as `loss < 1e-6`")
-        page.goal, page.lines["goal"] = read_goal(spans[-1][1]), line
+        page.goal, page.lines["goal"] = read_goal(spans[-1][1]), block.line
         content = content[: spans[-1].start()].rstrip(" (") or spans[-1][1]
-    page.texts.setdefault(label, []).extend(filter(None, [_plain(content)]))
+    page.texts.setdefault(label, []).extend(filter(None, [content]))
     return label
 
 
@@ -176,14 +140,11 @@ def _add_scene(lesson: Lesson, part: str, line: int, content: str) -> None:
     scene = read_line(content.translate(_STRAIGHT).removeprefix("$ "))
     if any(map(script_names, scene.optimizer)):
         raise InputError("a lesson never runs code, so it cannot use a .py optimizer")
+    if scene.problem == STANDARD_INPUT:
+        raise InputError("a lesson cannot read standard input; name a file")
     beside = os.path.join(lesson.path.parent, os.path.expanduser(scene.problem))
     if scene.problem not in BUILT_IN and (is_file(scene.problem) or os.path.isfile(beside)):
         require_ordinary(Path(beside))
         scene = scene._replace(problem=beside.removeprefix("./"))
     page.lines[part] = line
     setattr(page, part, scene)
-
-
-def _plain(text: str) -> str:
-    """Without links and emphasis. Backticks stay, for the pane to set off what they hold."""
-    return _EMPHASIS.sub(lambda found: found[1] or found[3], _LINK.sub(r"\1", text))

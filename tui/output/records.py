@@ -73,7 +73,7 @@ def every(last: int, stride: int) -> Indices:
 
 
 def heading(problem: Objective) -> str:
-    return problem.name if problem.name == problem.description else f"{problem.name}: {problem.description}"
+    return f"{problem.title}: {problem.description}" if problem.title else problem.description
 
 
 def write_json(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:

@@ -2,9 +2,12 @@
 
 import argparse
 import os
+import re
 import shlex
+import string
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
+from urllib.parse import quote, unquote_to_bytes
 
 from gdtui.optim.errors import InputError, nearest, unknown
 from gdtui.optim.wording import quoted
@@ -12,6 +15,10 @@ from gdtui.tui.state.options import OPTIONS, Option, options_of, unknown_option,
 from gdtui.tui.state.scene import MAX_RUNS, Scene
 
 COMMANDS = ("run", "list", "sweep", "check", "plot", "lesson")
+# With this option, each %XX in the line's other words stands for a byte.
+ESCAPED = "--escaped"
+_UNESCAPED = " " + string.punctuation.replace("%", "").replace("\\", "")
+_QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$'((?:\\.|[^'\\])*)'""")
 
 
 class Request(NamedTuple):
@@ -55,6 +62,8 @@ def _help(option: Option) -> str:
 
 
 def read_request(command: str, words: Sequence[str]) -> Request:
+    if ESCAPED in words:
+        words = [os.fsdecode(unquote_to_bytes(os.fsencode(word))) for word in words]
     valued = {flag for option in options_of(command) if option.metavar for flag in option.spellings}
     joined: list[str] = []
     for word in words:
@@ -84,7 +93,7 @@ def read_request(command: str, words: Sequence[str]) -> Request:
 def read_line(line: str) -> Scene:
     """The scene of a line that starts with gdtui. No shell sees it."""
     try:
-        words = shlex.split(line)
+        words = shlex.split(_without_dollar_quotes(line))
     except ValueError as error:
         raise InputError(f"{str(error).lower()} in {quoted(line)}") from None
     if words[:1] != ["gdtui"] or words[1:2] in [[command] for command in COMMANDS]:
@@ -110,15 +119,23 @@ def command_line(scene: Scene, seven_bit: bool = False) -> str:
                 words.append(f"{option.flag}={text}")
             else:
                 words += [option.flag, text]
-    return " ".join(_quote(word, seven_bit) for word in words)
+    if not all(_is_portable(word, seven_bit) for word in words):
+        words = [words[0], ESCAPED, *(quote(os.fsencode(word), safe=_UNESCAPED) for word in words[1:])]
+    return shlex.join(words)
 
 
-def _quote(word: str, seven_bit: bool) -> str:
-    if word.isprintable() and (word.isascii() or not seven_bit):
-        return shlex.quote(word)
-    # The shell's $'…' form spells out the bytes that must not reach a terminal as they are.
-    parts = (
-        chr(byte) if 32 <= byte < 127 and byte not in b"\\'" else f"\\{byte:03o}"
-        for byte in os.fsencode(word)
-    )
-    return f"$'{''.join(parts)}'"
+def _is_portable(word: str, seven_bit: bool) -> bool:
+    """Whether it may reach the terminal as it is, and every shell reads it alike in single quotes."""
+    has_fish_escape = "\\\\" in word or "\\'" in word or word.endswith("\\")
+    return word.isprintable() and (word.isascii() or not seven_bit) and not has_fish_escape
+
+
+def _without_dollar_quotes(line: str) -> str:
+    """With bash's $'…' as ordinary quotes. Stored lines hold that form."""
+
+    def plain(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0]
+        return shlex.quote(os.fsdecode(os.fsencode(found[1]).decode("unicode_escape").encode("latin-1")))
+
+    return _QUOTED.sub(plain, line)

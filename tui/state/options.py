@@ -116,6 +116,8 @@ _DECLARED = [
     Option("label", "COLUMN", TEXT, "the column to predict (the last)", _ALL),
     Option("positive", "VALUE", TEXT, "the class that is +1 (the later one)", _ALL),
     Option("features", "A,B", TEXT, "the columns to predict from (the rest)", _ALL),
+    Option("drop", "A,B", TEXT, "columns to leave out", _ALL),
+    Option("encoding", "NAME", TEXT, "that of a file that is not UTF-8, UTF-16 or Windows-1252", _ALL),
     Option("decimal", "MARK", choice("point", "comma"), "the decimal mark, where 1,234 is unclear", _ALL),
     Option("header", "YES|NO", choice("yes", "no"), "whether the file has one, where that is unclear", _ALL),
     Option("rows", "N", whole(2, MAX_CELLS), f"the rows of blobs ({BLOB_ROWS})", _ALL),
@@ -145,6 +147,7 @@ _DECLARED = [
     Option("against", "OPTIMIZER", TEXT, "the built-in optimizer to compare with", "check", ""),
     Option("out", "FILE", TEXT, "write FILE.svg or FILE.txt instead of printing", "plot", ""),
     Option("force", "", SWITCH, "replace the file if it exists", "plot", False),
+    Option("escaped", "", SWITCH, "this line spells some characters as a URL does", _ALL, False),
     Option("ascii", "", SWITCH, "7-bit output only", f"{_ALL} check lesson list", False),
 ]
 OPTIONS = {option.field: option for option in _DECLARED}

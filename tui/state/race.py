@@ -1,6 +1,5 @@
 """A scene brought to life: its problem and its runs."""
 
-import os
 from typing import NamedTuple
 
 from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
@@ -68,9 +67,8 @@ def builds_quickly(scene: Scene, before: Race | None) -> bool:
         return False
     if before and _same_table(scene, before.scene):
         return before.problem.cost < 1000
-    if is_file(scene.problem):
-        path = os.path.expanduser(scene.problem)
-        return not os.path.exists(path) or (os.path.isfile(path) and os.path.getsize(path) < 200_000)
+    if is_file(scene.problem):  # even a small one may unpack to a large table
+        return False
     return (scene.rows or BLOB_ROWS) * (scene.dims or BLOB_DIMS) < 200_000 and len(scene.problem) < 300
 
 

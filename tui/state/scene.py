@@ -22,6 +22,8 @@ class Scene(NamedTuple):
     label: str = ""
     positive: str = ""
     features: str = ""
+    drop: str = ""
+    encoding: str = ""
     decimal: str = ""
     header: str = ""
     rows: int | None = None
@@ -43,9 +45,7 @@ class Scene(NamedTuple):
 
     @property
     def spec(self) -> ProblemSpec:
-        data = DataOptions(
-            self.label, self.positive, self.features, self.decimal, self.header, self.rows, self.dims
-        )
+        data = DataOptions(**{field: getattr(self, field) for field in DataOptions._fields})
         return ProblemSpec(
             self.problem, data, self.l2, self.sum, not self.no_intercept, not self.no_standardize
         )

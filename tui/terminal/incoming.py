@@ -6,11 +6,15 @@ from collections.abc import Callable
 
 # Three raw bytes follow, which need not be UTF-8 and are no keys.
 _OLD_MOUSE = re.compile(rb"\x1b\[M(.)(.)(.)", re.DOTALL)
-_BACKGROUND = re.compile(
-    rb"\x1b\]11;rgba?:([\da-fA-F]{2})\w*/([\da-fA-F]{2})\w*/([\da-fA-F]{2})[\w/]*(?:\x07|\x1b\\)"
+# What a terminal says in answer to a query, gdtui's or an earlier program's: a string, or a report.
+# A string ends in BEL, ST or a bare ESC. A slow link can part it from its first ESC.
+_STRING = rb"(?:\x1b\]\d+;|\]1\d;(?=rgb|#)|\x1bP(?:[>!]\||\d[$+]r)|\x1b_G)[^\x07\x1b\x9c]{0,2000}"
+_REPLY = re.compile(
+    _STRING + rb"(?:\x07|\x9c|\x1b\\|\x1b(?!\[)|(?=\x1b)|\Z)|\x1b\[(?:[?>=][\d;]*\$?[a-zA-Z]|[\d;]+[cntx])"
 )
+_BACKGROUND = re.compile(rb"\]11;rgba?:([\da-fA-F]{1,4})/([\da-fA-F]{1,4})/([\da-fA-F]{1,4})")
 _UNFINISHED = re.compile(
-    rb"(?:\x1b(?:\[M.{0,2}|\]1?1?(?:;[\w:/]{0,30}\x1b?)?|\[[0-9;<]{0,20})?)\Z", re.DOTALL
+    rb"(?:%s\x1b?|\x1b(?:\[M.{0,2}|\]\d*|P[>!\d$+]{0,2}|_|\[[0-9;<?>=$]{0,60})?)\Z" % _STRING, re.DOTALL
 )
 _PASTE_BEGINS, _PASTE_ENDS = b"\x1b[200~", b"\x1b[201~"
 # What holding a key, or typing ahead, could send in one piece.
@@ -36,16 +40,21 @@ class Incoming:
         """How many seconds of silence end what has begun to arrive, if anything has."""
         if self._paste is not None:
             return 2.0 if self._bracketed else _PASTE_GAP
-        return None if not self._held else 0.03 if self._held == b"\x1b" else 0.5
+        if not self._held:
+            return None
+        if self._held.endswith(b"\x1b"):  # the Escape key, or all that some terminals end a reply with
+            return 0.03 if self._held == b"\x1b" else 0.1
+        return 2.0 if _REPLY.match(self._held) else 0.5
 
     def feed(self, data: bytes) -> str:
         """The keys in these bytes. An empty `data` means that the patience ran out."""
         if not data:
             self._end_paste()
-            lone_escape, self._held = self._held == b"\x1b", b""
-            return "\x1b" * lone_escape
+            held, self._held = self._held, b""
+            _REPLY.sub(self._note_reply, held)
+            return "\x1b" if held == b"\x1b" else ""
         data, keys = self._held + data, b""
-        unfinished = _UNFINISHED.search(data[-48:])
+        unfinished = _UNFINISHED.search(data[-2100:])
         self._held = unfinished[0] if unfinished else b""
         data = data[: len(data) - len(self._held)]
         while data:
@@ -56,7 +65,7 @@ class Incoming:
                     self._end_paste()
                 continue
             typed, begun, data = data.partition(_PASTE_BEGINS)
-            typed = _OLD_MOUSE.sub(_as_modern_mouse, _BACKGROUND.sub(self._note_background, typed))
+            typed = _OLD_MOUSE.sub(_as_modern_mouse, _REPLY.sub(self._note_reply, typed))
             if len(_REPEATABLE.sub(b"", typed)) > _MOST_TYPED:  # a paste from a terminal that marks none
                 self._paste, self._bracketed = typed[:MAX_PASTE], False
             else:
@@ -70,8 +79,9 @@ class Incoming:
             self._on_paste(self._paste.decode(self._encoding, "ignore"))
         self._paste = None
 
-    def _note_background(self, found: re.Match[bytes]) -> bytes:
-        self._on_background(sum(int(part, 16) for part in found.groups()) > 384)
+    def _note_reply(self, reply: re.Match[bytes]) -> bytes:
+        if found := _BACKGROUND.search(reply[0]):
+            self._on_background(sum(int(part, 16) / (16 ** len(part) - 1) for part in found.groups()) > 1.5)
         return b""
 
 

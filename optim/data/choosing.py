@@ -1,0 +1,110 @@
+"""Chooses the label and the features among a file's columns."""
+
+from collections.abc import Set
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from gdtui.optim.data.cells import category
+from gdtui.optim.data.dataset import DataOptions
+from gdtui.optim.data.features import why_left_out
+from gdtui.optim.data.names import Finder, is_label_name
+from gdtui.optim.data.table import Source, Table
+from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Vector
+from gdtui.optim.progress import Progress
+from gdtui.optim.wording import listed, quoted
+
+
+class Choice(NamedTuple):
+    table: Table
+    named: Set[str]  # the columns that the user asked for by name
+
+
+def choose(source: Source, options: DataOptions, progress: Progress) -> Choice:
+    find = Finder(source.names)
+    dropped, asked = find.several(options.drop), find.several(options.features)
+    names = [name for name in source.names if name not in dropped]
+    if len(names) < 2:
+        raise InputError("--drop leaves fewer than the two columns that are needed: a feature and a label")
+
+    def read(label: str, features: Set[str]) -> Table:
+        return source.read([name for name in names if name in features and name != label], label, progress)
+
+    label = find.one(options.label) if options.label else names[-1]
+    if label in dropped:
+        raise InputError(f"{quoted(label)} is the label, so it cannot be dropped")
+    table = read(label, asked or set(names))
+    if not options.label:
+        is_usable = _is_usable_label(table, options.positive)
+        others = [name for name in names[:-1] if name not in asked and (is_label_name(name) or not is_usable)]
+        rivals = read(label, set(others)) if asked and others else table
+        note, better = _check_last(rivals, set(others)) if is_usable else _fall_back(rivals, set(others))
+        if better:
+            del table, rivals
+            label, table = better, read(better, asked or set(names))
+        if note:
+            table.notes.append(note)
+    if label in asked:
+        raise InputError(f"{quoted(label)} is the label, so it cannot be a feature too")
+    return Choice(table, asked | {label} if options.label else asked)
+
+
+def likely_label(source: Source, progress: Progress) -> str:
+    """The label that would be chosen by default, or the last column if none would."""
+    with suppress(InputError):
+        return choose(source, DataOptions(), progress).table.columns[-1].name
+    return next(filter(is_label_name, reversed(source.names)), source.names[-1])
+
+
+def _is_usable_label(table: Table, positive: str) -> bool:
+    levels = table.columns[-1].levels
+    return len(levels) <= 2 or (bool(positive) and category(positive) in map(category, levels))
+
+
+def _two_valued(table: Table, among: Set[str]) -> list[str]:
+    columns = enumerate(table.columns[:-1])
+    return [
+        column.name for j, column in columns if column.name in among and _has_two_values(table.values[:, j])
+    ]
+
+
+def _has_two_values(values: Vector) -> bool:
+    present = values[~np.isnan(values)]
+    others = present[present != present[0]] if len(present) else present
+    return len(others) > 0 and bool((others == others[0]).all())
+
+
+def _check_last(table: Table, rivals: Set[str]) -> tuple[str, str]:
+    """A note, and no better label, for a last column that can be fitted while others are named as labels."""
+    last = table.columns[-1].name
+    if not rivals or is_label_name(last):
+        return "", ""
+    if strong := _two_valued(table, rivals):
+        raise InputError(
+            f"the last column is {quoted(last)}, but {quoted(strong[0])} is named as a label; "
+            "say which to predict with --label"
+        )
+    return f"the label is the last column, {last}, and not {listed(sorted(rivals))}; see --label", ""
+
+
+def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
+    """A note and another label, for a last column that has more than two values."""
+    last = table.columns[-1]
+    candidates = _two_valued(table, others)
+    named = [name for name in candidates if is_label_name(name)]
+    useful = (each for j, each in enumerate(table.columns[:-1]) if not why_left_out(each, table.values[:, j]))
+    first = next(useful, last).name
+    leading = [first] if first in candidates and not any(map(is_label_name, others)) else []
+    found = named or leading
+    if len(found) == 1 and not is_label_name(last.name):
+        return f"the label is {found[0]}, as the last column has more than two values; see --label", found[0]
+    way_out = "choose another column with --label"
+    if candidates:
+        way_out = f"choose one that has two with --label ({listed(candidates)})"
+    count = f"{len(last.levels):,} values" if not last.is_full else "thousands of values"
+    raise InputError(
+        f"the last column, {quoted(last.name)}, has {count} ({listed(last.levels, 4)}); "
+        f"{way_out}, or set one value against the rest with --positive"
+    )

@@ -1,0 +1,98 @@
+"""Reads a table whose cells are set apart by commas, tabs or the like, into one matrix."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TextIO
+
+import numpy as np
+
+from gdtui.optim.data import marks
+from gdtui.optim.data.body import Body, by_column
+from gdtui.optim.data.cells import number, tidy
+from gdtui.optim.data.columns import Column, OtherMark
+from gdtui.optim.data.dataset import DataOptions, check_size
+from gdtui.optim.data.layout import find_layout, split_rows
+from gdtui.optim.data.names import distinct
+from gdtui.optim.data.table import Table
+from gdtui.optim.data.text import limited_lines
+from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Matrix
+from gdtui.optim.progress import Progress
+from gdtui.optim.wording import counted
+
+# What pandas and R call a column of row numbers that they saved.
+_INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d)?|rownames|\.\.\.1")
+
+
+class DelimitedFile:
+    def __init__(
+        self,
+        text: TextIO,
+        size: int,
+        top: list[str],
+        options: DataOptions,
+        notes: list[str],
+        separator: str = "",
+    ) -> None:
+        """`top` is its first lines, from which the layout is judged, and `size` about its length."""
+        self._text, self._size, self._notes = text, size, notes
+        self._chosen_mark = {"": "", "point": ".", "comma": ","}[options.decimal]
+        self._layout = layout = find_layout(top, options.header, separator)
+        rows = list(split_rows(top[layout.lines_above :], layout.dialect))
+        self._sample = by_column(rows, len(layout.names))
+        if layout.titles:
+            notes.append(f"left out {counted(layout.titles, 'line')} above the table")
+        if not layout.header_line:
+            notes.append("there is no header, so the columns are numbered")
+        elif not options.header and any(number(name) is not None for name in layout.names):
+            notes.append(f"line {layout.header_line} is read as the header; --header no makes it data")
+        places = self._usable_places()
+        self.names = distinct([layout.names[j] or f"column{j + 1}" for j in places])
+        self._places = dict(zip(self.names, places, strict=True))
+
+    def _usable_places(self) -> list[int]:
+        places: list[int] = []
+        for j, name in enumerate(self._layout.names):
+            if not name and not any(map(tidy, self._sample[j])):
+                continue
+            if self._layout.header_line and not places and _INDEX_NAME.fullmatch(name):
+                self._notes.append("left out the unnamed index column")
+            else:
+                places.append(j)
+        if len(places) < 2:
+            raise InputError("the table needs at least two columns: a feature and a label")
+        return places
+
+    def read(self, features: Sequence[str], label: str, progress: Progress) -> Table:
+        """Most files have one decimal mark throughout. Any other is surveyed, and then read again."""
+        columns, dialect = self._columns(features, label), self._layout.dialect
+        marks.guess(columns, self._sample, self._chosen_mark, dialect.separator)
+        try:
+            values = self._values(columns, progress)
+        except OtherMark:
+            columns = self._columns(features, label)
+            rows = split_rows(self._lines(), dialect, self._layout.lines_above)
+            marks.settle(columns, rows, self._chosen_mark, dialect.separator, progress)
+            values = self._values(columns, progress)
+        return Table(list(columns.values()), values, list(self._notes))
+
+    def _columns(self, features: Sequence[str], label: str) -> dict[int, Column]:
+        columns = {self._places[name]: Column(name) for name in features}
+        for j, column in columns.items():
+            column.settle_kind(self._sample[j])
+        return columns | {self._places[label]: Column(label, words=True)}
+
+    def _lines(self) -> Iterator[str]:
+        return islice(limited_lines(self._text), self._layout.lines_above, None)
+
+    def _values(self, columns: dict[int, Column], progress: Progress) -> Matrix:
+        values, count = np.empty((0, len(columns) + 1)), 0
+        body = Body(self._lines(), self._layout, columns)
+        for block in body.blocks():
+            check_size(count + len(block), len(columns))
+            # In place: a large block of memory grows without a copy, so the peak stays at one table.
+            values.resize((count + len(block), values.shape[1]), refcheck=False)
+            values[count:], count = block, len(values)
+            progress(min(1.0, body.characters / self._size))
+        return values

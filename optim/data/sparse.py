@@ -1,0 +1,84 @@
+"""Reads LIBSVM's format: on each line a label, and then index:value for each feature that is not 0."""
+
+import re
+from array import array
+from collections.abc import Sequence
+from typing import TextIO
+
+import numpy as np
+
+from gdtui.optim.data.columns import Column
+from gdtui.optim.data.dataset import MAX_VALUE, check_size
+from gdtui.optim.data.table import Table
+from gdtui.optim.data.text import limited_lines
+from gdtui.optim.errors import InputError
+from gdtui.optim.progress import Progress
+from gdtui.optim.wording import quoted
+
+LABEL = "label"
+_LINE = re.compile(r"[^\s:]+(?: qid:\d+)?(?: \d+:[^\s:]+)*")
+
+
+def _fields(line: str) -> list[str]:
+    return line.partition("#")[0].split()
+
+
+def is_sparse(top: Sequence[str]) -> bool:
+    """Whether most lines have that form. A slip in the others is then reported by its line."""
+    rows = [fields for fields in map(_fields, top) if fields]
+    fitting = [fields for fields in rows if _LINE.fullmatch(" ".join(fields))]
+    # A column of times, such as 12:30, looks like it too, but seldom has the index 0 or 1 beside another.
+    has_pairs = any(len(fields) > 2 or fields[-1].startswith(("0:", "1:")) for fields in fitting)
+    return has_pairs and 2 * len(fitting) > len(rows) and _LINE.fullmatch(" ".join(rows[0])) is not None
+
+
+class SparseFile:
+    """An index that never occurs gives no column."""
+
+    def __init__(self, text: TextIO) -> None:
+        self._label = Column(LABEL, words=True)
+        self._codes, self._lines = array("d"), array("d")
+        self._rows, self._indices, self._values = array("q"), array("q"), array("d")
+        seen: set[int] = set()
+        for number, line in enumerate(limited_lines(text), 1):
+            if fields := _fields(line):
+                seen.update(self._add_row(number, fields))
+                check_size(len(self._codes), len(seen))
+        self._places = {f"x{index}": place for place, index in enumerate(sorted(seen))}
+        self._order = np.array(sorted(seen))
+        self.names = [*self._places, LABEL]
+
+    def _add_row(self, number: int, fields: list[str]) -> dict[int, float]:
+        label, *pairs = fields
+        row: dict[int, float] = {}
+        for pair in pairs[1:] if pairs and pairs[0].startswith("qid:") else pairs:
+            index, _, text = pair.partition(":")
+            try:
+                place, value = int(index), float(text)
+            except ValueError:
+                place, value = -1, 0.0
+            if not 0 <= place < 2**31 or abs(value) > MAX_VALUE or place in row:
+                fault = "repeats an index" if place in row else "is not index:number"
+                raise InputError(f"line {number}: {quoted(pair)} {fault}, in what looks like a LIBSVM file")
+            row[place] = value
+        if ":" in label:
+            raise InputError(f"line {number} has no label, in what looks like a LIBSVM file")
+        self._rows.extend([len(self._codes)] * len(row))
+        self._indices.extend(row)
+        self._values.extend(row.values())
+        self._codes.append(self._label.code(label))
+        self._lines.append(number)
+        return row
+
+    def read(self, features: Sequence[str], label: str, progress: Progress) -> Table:
+        if label != LABEL:
+            raise InputError("the label of a LIBSVM file is the first number on each line; leave out --label")
+        values = np.zeros((len(self._codes), len(features) + 2))
+        values[:, -2], values[:, -1] = self._codes, self._lines
+        columns = np.full(len(self._order), -1)
+        columns[[self._places[name] for name in features]] = np.arange(len(features))
+        targets = columns[np.searchsorted(self._order, self._indices)]
+        wanted = targets >= 0
+        values[np.asarray(self._rows)[wanted], targets[wanted]] = np.asarray(self._values)[wanted]
+        notes = ["it is read as LIBSVM, in which a value that is left out is 0"]
+        return Table([*(Column(name, words=False) for name in features), self._label], values, notes)

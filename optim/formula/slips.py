@@ -1,0 +1,59 @@
+"""Looks over a formula's tokens as a whole, for what could be read but is surely not meant."""
+
+import re
+from collections.abc import Sequence
+
+from gdtui.optim.formula.tokens import CONSTANTS, LOST_POWER, NO_MATRICES, Mistake, Token
+
+
+def checked(text: str, tokens: Sequence[Token]) -> list[Token]:
+    """The tokens, with E as the number e where it is raised to a variable power."""
+    tokens = _with_eulers_number(text, tokens)
+    _refuse_transposes(text, tokens)
+    _refuse_lost_powers(text, tokens)
+    return list(tokens)
+
+
+def _exponent(tokens: Sequence[Token], at: int) -> list[Token]:
+    """The start of the power that the token at this place is raised to, without braces."""
+    following = [token for token in tokens[at + 1 : at + 5] if token.kind not in "{}"]
+    return following[1:] if following and following[0].kind == "^" else []
+
+
+def _with_eulers_number(text: str, tokens: Sequence[Token]) -> Sequence[Token]:
+    places = [i for i, token in enumerate(tokens) if (token.kind, token.name) == ("variable", "E")]
+    bases = [i for i in places if (power := _exponent(tokens, i)) and power[0].kind != "number"]
+    if bases and bases != places:
+        other = next(i for i in places if i not in bases)
+        raise Mistake.at(
+            text, tokens[other].at, "E may be the number e or a variable; write e, or another letter"
+        )
+    euler = Token("number", 0, "e", CONSTANTS["e"])
+    return [euler._replace(at=token.at) if i in bases else token for i, token in enumerate(tokens)]
+
+
+def _refuse_transposes(text: str, tokens: Sequence[Token]) -> None:
+    for i, token in enumerate(tokens):
+        power = _exponent(tokens, i) if token.kind in ("variable", ")", "]") else []
+        if power and power[0].name == "T":
+            raise Mistake.at(text, token.at, NO_MATRICES)
+
+
+def _refuse_lost_powers(text: str, tokens: Sequence[Token]) -> None:
+    variables = [token for token in tokens if token.kind == "variable"]
+    names = {token.name for token in variables}
+    indexed = [token for token in variables if token.name[-1].isdigit()]
+    for token in indexed:
+        letter = token.name.rstrip("0123456789")
+        if letter in names and token.name != f"{letter}0":
+            cause = (
+                f"{letter} and {token.name} would be two variables; {LOST_POWER}, or give {letter} an index"
+            )
+            raise Mistake.at(text, token.at, cause)
+    has_power = any("^" in (token.kind, token.name) for token in tokens)
+    if (
+        indexed
+        and not has_power
+        and all(each.is_run_on and re.search(r"\D[2-9]$", each.name) for each in indexed)
+    ):
+        raise Mistake.at(text, indexed[0].at, f"{LOST_POWER}, or _ before an index")

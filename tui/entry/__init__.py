@@ -1,0 +1,1 @@
+"""gdtui, a debugger for optimizers. This folder is installed as the top of the package."""

@@ -1,0 +1,112 @@
+"""A lesson's Markdown as a flat list of headings, paragraphs and lines of code."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from gdtui.optim.errors import InputError
+
+LABEL = re.compile(r"(goal|hint|solution|why)\s*(?::|$)\s*", re.IGNORECASE)
+_SHELLS = ("", "gdtui", "sh", "bash", "zsh", "fish", "dash", "shell", "console", "shell-session", "terminal")
+_COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
+# Stored lessons may have no space after a heading's marks.
+_TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[^#\s!])", re.MULTILINE)
+# In a block of commands, these show that its closing fence is missing.
+_PAST_THE_FENCE = re.compile(
+    r"^\s*(## |[*_]{0,2}(goal|hint|solution|why)[*_]{0,2}:)", re.IGNORECASE | re.MULTILINE
+)
+
+
+class Block(NamedTuple):
+    line: int  # where it begins, from 1
+    kind: str  # title, page, text, command or listing
+    text: str
+    marker: str = ""  # of a list item, with its indent
+
+
+class Mistake(InputError):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"line {line}: {cause}")
+
+
+def blocks(source: str) -> Iterator[Block]:
+    source = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+    source = _TIGHT_HEADING.sub(r"\1 ", source)
+    lines = source.split("\n")
+    tokens = MarkdownIt("commonmark", {"html": False}).parse(source)
+    depth, marker = 0, ""
+    for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
+        first, last = token.map or (0, 0)
+        if token.type in ("list_item_open", "list_item_close"):
+            depth += token.nesting
+            bullet = token.info + token.markup if token.info else "-"
+            marker = f"{'  ' * (depth - 1)}{bullet} " if token.nesting > 0 else ""
+        elif token.type in ("fence", "code_block"):
+            yield from _code(token, lines[last - 1])
+        elif token.type == "inline":
+            if depth and re.match(r"( {4}|\t)\s*(\$ )?gdtui\b", lines[first]):  # indented code below a list
+                yield from _commands(first + 1, token.content)
+            else:
+                yield from _prose(first + 1, _lines(token.children or ()), before, marker)
+            marker = "  " * depth
+
+
+def _prose(first: int, lines: list[str], opening: Token, marker: str) -> Iterator[Block]:
+    if opening.type == "heading_open" and opening.tag in ("h1", "h2"):
+        # A rule right below a sentence underlines it, to Markdown, but is not meant to.
+        is_sentence = len(lines) > 1 or lines[0].endswith((".", ":", "`")) or LABEL.match(lines[0])
+        if opening.markup.startswith("#") or not is_sentence:
+            yield Block(first, "title" if opening.tag == "h1" else "page", " ".join(lines))
+            return
+    # A label begins a new paragraph, even with no empty line before it.
+    starts = [0, *(i for i, line in enumerate(lines) if i and LABEL.match(line))]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        yield Block(first + start, "text", " ".join(lines[start:end]), marker)
+
+
+def _lines(children: Sequence[Token]) -> list[str]:
+    """Without links and emphasis. Backticks stay, for the pane to set off what they hold."""
+    lines, kept = [""], []
+    for token, after in zip(children, [*children[1:], None], strict=True):
+        if token.type in ("softbreak", "hardbreak"):
+            lines.append("")
+        elif token.type == "code_inline":
+            lines[-1] += f"`{token.content}`"
+        elif token.tag in ("em", "strong"):
+            # Stars that open inside a word are arithmetic, as in 2*w1 + 3*w2 or x**2 + y**2.
+            if token.nesting > 0:
+                kept.append(bool(after) and re.search(r"[\w)\]]$", lines[-1]) is not None)
+            lines[-1] += token.markup if (kept[-1] if token.nesting > 0 else kept.pop()) else ""
+        else:
+            lines[-1] += token.content
+    return [line.strip() for line in lines]
+
+
+def _code(token: Token, last_line: str) -> Iterator[Block]:
+    assert token.map
+    first, language = token.map[0] + 1, token.info.strip().lower().partition(" ")[0]
+    if token.type == "fence":
+        is_closed = token.map[1] > first and last_line.strip(" \t>").startswith(token.markup)
+        if not is_closed or (language in _SHELLS and _PAST_THE_FENCE.search(token.content)):
+            raise Mistake(first, "this code block is never closed")
+        first += 1
+    if language in _SHELLS:
+        yield from _commands(first, token.content)
+    else:
+        lines = enumerate(token.content.split("\n"), first)
+        yield from (Block(number, "listing", line.strip()) for number, line in lines if line.strip())
+
+
+def _commands(first: int, code: str) -> Iterator[Block]:
+    """Each command, with the lines that a backslash joins to it. A comment is none."""
+    parts: list[str] = []
+    for number, line in enumerate(map(str.strip, [*code.split("\n"), ""]), first):
+        parts.append(line.removesuffix("\\"))
+        if not line.endswith("\\"):
+            command = " ".join(parts).strip()
+            if command and not command.startswith("#"):
+                yield Block(number + 1 - len(parts), "command", command)
+            parts = []

@@ -12,6 +12,8 @@ _ORDINARY = {0xFEFF: None, 0x200B: None, **{wide: wide - 0xFEE0 for wide in rang
 _UNIT = re.compile(r"[-+−]?[\d.,]*\d(\s+[^\W\d][^\d\s]{0,9}|\s*°[CFK]?|(?<=[.,]\d)[^\W\d]{1,4})")
 _DRESSING = str.maketrans({"−": "-", "–": "-", **dict.fromkeys("$€£¥")})
 _GROUP_SPACE = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+# An accountant's negative amount: ($4) or (4.00).
+_OWED = re.compile(r"^[$€£¥]? ?\(([$€£¥][\d.,]+|[\d.,]*[.,]\d+)\)$")
 _PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]*)?") for mark in ".,"}
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _DIGITS = r"[-+]?(?:\d+{mark}?\d*|{mark}\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{mark}\d*)?)(?:[eE][-+]?\d+)?"
@@ -29,7 +31,8 @@ def tidy(cell: str) -> str:
 
 
 def _bare(cell: str) -> str:
-    return _GROUP_SPACE.sub("", tidy(cell).translate(_DRESSING)).removeprefix("'").strip("% ")
+    text = _OWED.sub(r"-\1", tidy(cell))
+    return _GROUP_SPACE.sub("", text.translate(_DRESSING)).removeprefix("'").strip("% ")
 
 
 def number(cell: str, mark: str = ".") -> float | None:

@@ -16,6 +16,9 @@ from gdtui.optim.linalg import Vector
 from gdtui.optim.progress import Progress
 from gdtui.optim.wording import listed, quoted
 
+# In more rows than this, a third value that occurs once is a slip.
+_FEW_ROWS = 10
+
 
 class Choice(NamedTuple):
     table: Table
@@ -92,6 +95,14 @@ def _check_last(table: Table, rivals: Set[str]) -> tuple[str, str]:
 def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
     """A note and another label, for a last column that has more than two values."""
     last = table.columns[-1]
+    codes = table.values[:, -2]
+    counts = np.bincount(codes[~np.isnan(codes)].astype(int))
+    if len(counts) == 3 and counts.min() == 1 and counts.sum() > _FEW_ROWS:  # a total, or a second header
+        line = table.values[np.flatnonzero(codes == counts.argmin())[0], -1]
+        raise InputError(
+            f"line {line:.0f} has {quoted(last.levels[counts.argmin()])} in {quoted(last.name)}, which "
+            "otherwise has two values; mend or remove that line, or see --label and --positive"
+        )
     candidates = _two_valued(table, others)
     named = [name for name in candidates if is_label_name(name)]
     useful = (each for j, each in enumerate(table.columns[:-1]) if not why_left_out(each, table.values[:, j]))

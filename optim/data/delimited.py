@@ -75,7 +75,10 @@ class DelimitedFile:
             rows = split_rows(self._lines(), dialect, self._layout.lines_above)
             marks.settle(columns, rows, self._chosen_mark, dialect.separator, progress)
             values = self._values(columns, progress)
-        return Table(list(columns.values()), values, list(self._notes))
+        notes = list(self._notes)
+        if not self._chosen_mark and (cell := marks.doubtful_cell(columns, self._sample)):
+            notes.append(f"the comma in {cell} is read as a decimal mark; --decimal point makes it thousands")
+        return Table(list(columns.values()), values, notes)
 
     def _columns(self, features: Sequence[str], label: str) -> dict[int, Column]:
         columns = {self._places[name]: Column(name) for name in features}

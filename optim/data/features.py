@@ -15,7 +15,9 @@ from gdtui.optim.wording import counted, listed, quoted
 MAX_CATEGORIES = 200
 # Text with more values than this, and with fewer than two rows to a value, is more likely codes than kinds.
 _FEW_CATEGORIES = 10
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}\b|\d\d?:\d\d|\d{4}-\d\d$|.*[A-Za-z]{3}.*\b(19|20)\d\d$")
+_DATE = re.compile(
+    r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}(?!\d)|\d\d?:\d\d|\d{4}-\d\d$|.*[A-Za-z]{3}.*\b(19|20)\d\d$"
+)
 
 
 class Feature(NamedTuple):
@@ -54,13 +56,18 @@ def features_of(
     is_sparse = len(levels) > max(_FEW_CATEGORIES, len(values) / 2)
     is_dates = all(map(_DATE.match, texts))
     numeric = [level for level, text in zip(levels, texts, strict=True) if number(text) is not None]
+    # Such as 67K or 5'11: amounts in a form that is not read, and not kinds.
+    is_amounts = len(levels) > 2 * _FEW_CATEGORIES and all(
+        text.lstrip("$€£¥(-")[:1].isdigit() for text in texts
+    )
+    is_codes = is_amounts or (bool(numeric) and is_sparse)
     fault = ""
     if len(others) >= MAX_CATEGORIES:
         fault = f"holds more than the limit of {MAX_CATEGORIES} categories"
-    elif 2 * np.isin(values, numeric).sum() > len(values) or (numeric and is_sparse and not is_named):
-        fault = "mixes numbers and words"
     elif is_dates and len(levels) > _FEW_CATEGORIES and not is_named:
         fault = "holds dates or times"
+    elif 2 * np.isin(values, numeric).sum() > len(values) or (is_codes and not is_named):
+        fault = "mixes numbers and words"
     if fault:
         examples = listed([quoted(text, 24) for text in dict.fromkeys([texts[0], texts[-1]])])
         raise InputError(f"column {quoted(column.name)} {fault} ({examples}); leave it out with --drop")

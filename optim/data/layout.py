@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from gdtui.optim.data.cells import is_word, number, tidy, unquoted
@@ -13,6 +14,7 @@ from gdtui.optim.errors import InputError
 
 # In order of preference where two fit equally well: 1,5;no is a decimal comma.
 SEPARATORS = ("\t", ";", ",", "|", " ")
+_REMARK = re.compile(r"[#%] *[^\W\d][\w ]*: ")
 _RULE = re.compile(r"[ :]*(?:---|===)[-=: ]*")
 
 
@@ -52,10 +54,10 @@ def find_layout(lines: Sequence[str], header: str, separator: str = "") -> Layou
     declared = re.match(r'"?sep=([^"\r\n])', lines[0]) if lines else None
     skipped, text = int(bool(declared)), "".join(lines)
     separators = [declared[1]] if declared else [separator] if separator else SEPARATORS
-    tables = {}
+    tables, remarks = {}, _last_remark(lines)
     for dialect in (Dialect(each, _quote(text, each)) for each in separators if each in text):
         rows = split_rows(lines[skipped:], dialect, skipped)
-        tables[dialect] = [row for row in rows if any(map(tidy, row.cells))]
+        tables[dialect] = [row for row in rows if any(map(tidy, row.cells)) and row.line > remarks]
     dialect = max(tables, key=lambda dialect: _fit(tables[dialect]), default=Dialect(","))
     found = tables.get(dialect, [])
     if _fit(found) == 0:
@@ -67,6 +69,12 @@ def find_layout(lines: Sequence[str], header: str, separator: str = "") -> Layou
         return Layout(dialect, [""] * width, 0, found[first].line - 1, first)
     names = _names(found[first], found[first + 1 :], width, dialect.separator)
     return Layout(dialect, names, found[first].line, found[first].line, first)
+
+
+def _last_remark(lines: Sequence[str]) -> int:
+    """The last line such as "# rows: 300" among the opening comments, which could pass for a header."""
+    opening = list(takewhile(lambda line: line[:1] in "#%" or line.isspace(), lines))
+    return max((number for number, line in enumerate(opening, 1) if _REMARK.match(line)), default=0)
 
 
 def _quote(text: str, separator: str) -> str:
@@ -82,7 +90,7 @@ def _names(header: Row, body: Sequence[Row], width: int, separator: str) -> list
     """A name for each column, which is empty where the header gives none."""
     names = [unquoted(tidy(cell)) for cell in header.cells]
     names[0] = names[0].removeprefix("# ")  # numpy's savetxt
-    if separator == " " and names[0] == "#" and len(names) > width:
+    if separator == " " and names[0] in ("#", "%") and len(names) > width:
         del names[0]
     while len(names) > width and not names[-1]:
         names.pop()

@@ -55,3 +55,15 @@ def settle(
         else:
             columns[j].mark = usual if own <= {"", f"?{usual}"} else ""
         columns[j].is_settled = True
+
+
+def doubtful_cell(columns: dict[int, Column], sample: Sequence[Sequence[str]]) -> str:
+    """A cell such as 1,234 that is read with a decimal comma, though none near the top shows that mark."""
+    doubtful = ""
+    for j, column in columns.items():
+        for cell in sample[j] if column.mark == "," and not column.words else ():
+            mark = decimal_mark(column.bare(cell)) if "," in cell else ""
+            if mark == "," or column.proof:
+                return ""
+            doubtful = doubtful or (cell.strip() if mark else "")
+    return doubtful

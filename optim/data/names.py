@@ -15,7 +15,7 @@ _LABEL = re.compile(r"((target|class|label|outcome|response)s?( (label|variable|
 _OWNERS = "user|passenger|patient|student|customer|client|subject|participant|sample|row|record|case|employee"
 _ID = re.compile(
     rf"(.* )?(u{{0,2}}id|identifier)( .*)?|({_OWNERS}|serial|s|sl|sr|roll) ?(id|no|nr|num|number)"
-    r"|index|idx|row|obs|no|nr|#"
+    r"|(sample )?code number|row names|[ps]id|index|idx|row|obs|no|nr|#"
 )
 
 

@@ -65,7 +65,11 @@ def _first_table(sheets: Sequence[Any]) -> Sheet:
         text, width = _as_csv(sheet.iter_rows(values_only=True))
         if width > 1:
             others = [quoted(other.title) for other in sheets if other is not sheet]
-            notes = [f"read the sheet {quoted(sheet.title)}, and not {listed(others, 3)}"] if others else []
+            notes = (
+                [f"the sheet {quoted(sheet.title)} is used; to use {listed(others, 3)}, move it to the front"]
+                if others
+                else []
+            )
             return Sheet(io.StringIO(text), len(text), notes)
     raise InputError("no sheet has a table: it needs a column of features and a column of labels")
 

@@ -24,7 +24,7 @@ _ROOTS = {"√": "sqrt", "∛": "cbrt"}
 
 class Formula(NamedTuple):
     root: Expr
-    variables: tuple[str, ...]  # in natural order: x before y, w2 before w10
+    variables: tuple[str, ...]  # as declared, or in natural order: x before y, w2 before w10
     typed: Expr  # the same, with nothing worked out or rewritten, to show how it was understood
 
 
@@ -40,7 +40,9 @@ def parse(text: str) -> Formula:
         hint = " (decimals take a point)" if reader.next.kind == "," else ""
         raise reader.mistake(f"'{reader.next.kind}' is out of place{hint}")
     names = {token.name for token in reader.tokens if token.kind == "variable"}
-    return Formula(root.value, tuple(sorted(names, key=_natural)), root.typed)
+    places = {name: place for place, name in enumerate(reader.declared)}
+    ordered = sorted(names, key=lambda name: (places.get(name, places.get(_stem(name), 0)), _natural(name)))
+    return Formula(root.value, tuple(ordered), root.typed)
 
 
 def constant(text: str) -> float:
@@ -62,13 +64,18 @@ def split_commas(text: str) -> list[str]:
     return [part.strip() for part in [*parts, text[begin:]]]
 
 
+def _stem(name: str) -> str:
+    return re.sub(r"\d", "", name)
+
+
 def _natural(name: str) -> tuple[str, int, str]:
-    return re.sub(r"\d", "", name).casefold(), int(re.sub(r"\D", "", name) or -1), name
+    return _stem(name).casefold(), int(re.sub(r"\D", "", name) or -1), name
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self.text, self.tokens = text, checked(text, tokenize(text))
+        tokens, self.declared = tokenize(text)
+        self.text, self.tokens = text, checked(text, tokens, self.declared)
         self.position = self.depth = 0
         self.awaited = ""  # the bracket that would close the innermost group
 
@@ -189,7 +196,7 @@ class _Reader:
         if self.take("^"):
             exponent = self.atom() if self.next.kind in ("number", "{") else _plain(0)
             if not (exponent.value.value or 0) > 0:
-                raise self.mistake(f"write a power after the brackets, as in {name}(x)^2", function)
+                raise self.mistake(f"write {name}(x)^2 for a power, or a{name}(x) for an inverse", function)
         count, opener = len(OPERATIONS[function.name].slopes), self.next
         if opener.kind in _CLOSERS:
             args = self.group(count)
@@ -199,6 +206,8 @@ class _Reader:
             args = [self.signed()]
             while self.next.kind in ("number", "variable") and self.factor_follows():
                 args = [self.build("*", function, args[0], self.power())]
+            if args[0].value.value is not None and self.next.kind == "(":
+                raise self.mistake(f"put brackets around the whole argument of {name}", function)
         if (name, opener.kind, self.next.kind) == ("sqrt", "[", "{"):  # LaTeX's \sqrt[3]{x}
             return self.root(function, args[0], self.atom())
         result = self.build(function.name, function, *args)

@@ -3,15 +3,38 @@
 import re
 from collections.abc import Sequence
 
-from gdtui.optim.formula.tokens import CONSTANTS, LOST_POWER, NO_MATRICES, Mistake, Token
+from gdtui.optim.formula.tokens import CONSTANTS, LOST_POWER, NO_MATRICES, Mistake, Token, visible
+
+_NOT_MEANT = {
+    r"(?:\s|quad)(\(\d+(?:\.\d+)*\))[\s$]*$": "remove the equation's number, or put * before it",
+    r"(\^\s*\{\s*\(\d+\)\s*\})": "this may be an index or a power; write w1 or w^1",
+    r"(\\[dt]?frac\s*\{\s*d[^{}]*\}\s*\{\s*d\s*\w)": "give the loss, not its derivative",
+    r"(?<![^\W\d])[^\W\d](\[)(?!\s*\d+\s*\])": "an index must be a whole number, as in w[1]",
+}
 
 
-def checked(text: str, tokens: Sequence[Token]) -> list[Token]:
+def checked(text: str, tokens: Sequence[Token], declared: Sequence[str]) -> list[Token]:
     """The tokens, with E as the number e where it is raised to a variable power."""
+    for pattern, cause in _NOT_MEANT.items():
+        if (found := re.search(pattern, visible(text))) and _is_a_factor(tokens, found.start(1)):
+            raise Mistake.at(text, found.start(1), cause)
     tokens = _with_eulers_number(text, tokens)
+    for token in tokens if declared else ():
+        if token.kind == "variable" and not {token.name, token.name.rstrip("0123456789")} & {*declared}:
+            raise Mistake.at(text, token.at, f"{token.name} is not among the arguments; put a number for it")
     _refuse_transposes(text, tokens)
     _refuse_lost_powers(text, tokens)
     return list(tokens)
+
+
+def _is_a_factor(tokens: Sequence[Token], place: int) -> bool:
+    """Whether what begins at this place is in the formula, and is no argument and no right side of a sign."""
+    before = [token for token in tokens if token.at < place]
+    is_read = any(token.at == place for token in tokens)
+    is_bracket = is_read and tokens[len(before)].kind in ("(", "[")
+    return is_read and (
+        not is_bracket or (bool(before) and before[-1].kind in ("variable", "number", ")", "}", "]"))
+    )
 
 
 def _exponent(tokens: Sequence[Token], at: int) -> list[Token]:
@@ -50,10 +73,13 @@ def _refuse_lost_powers(text: str, tokens: Sequence[Token]) -> None:
                 f"{letter} and {token.name} would be two variables; {LOST_POWER}, or give {letter} an index"
             )
             raise Mistake.at(text, token.at, cause)
+        is_alone = all(each.name == token.name for each in indexed) and len(names) > 1
+        if is_alone and token.is_run_on and token.name[len(letter) :] in ("2", "3", "4"):
+            raise Mistake.at(text, token.at, f"{LOST_POWER}, or _ before an index")
     has_power = any("^" in (token.kind, token.name) for token in tokens)
     if (
         indexed
         and not has_power
-        and all(each.is_run_on and re.search(r"\D[2-9]$", each.name) for each in indexed)
+        and all(each.is_run_on and re.search(r"\D[2-9]\d?$", each.name) for each in indexed)
     ):
         raise Mistake.at(text, indexed[0].at, f"{LOST_POWER}, or _ before an index")

@@ -31,7 +31,7 @@ _FOREIGN = ("lg", "ld", "tg", "sh", "ch", "th")
 # A paste brings these along. They take no room, so they are removed.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0f\ufeff]")
 # This keeps the length of the text, so that an error can point into what was typed.
-_PLAIN = str.maketrans("−–—‐‑·×⋅∙∗÷⁄∕ˆ∣$\u2061\u2062", "-----*****///^|   ")
+_PLAIN = str.maketrans("〖〗−–—‐‑·×⋅∙∗÷⁄∕ˆ∣$\u2061\u2062", "()-----*****///^|   ")
 _SHIFTED = "⁰¹²³⁴-⁾ⁿⁱˣʸʷᶻᵃ-ᵛᴬ-ᵂ"
 _LETTER = rf"[^\W\d_½¼¾⅓⅔{_SHIFTED}₀-₉ₐ-ₜᵢ-ᵥⱼ]"
 _WORD = rf"{_LETTER}+"
@@ -39,13 +39,16 @@ _WORD = rf"{_LETTER}+"
 _HEAD = re.compile(
     r"\s*(?:\\displaystyle|\\[(\[])?\s*"
     r"(?:(?:def\s+)?[\w\\{}]+\s*(?:(?:\\left)?[(\[](?P<listed>[\w\s,\[\]\\{}]*)[)\]])?\s*(?::?=|:\s*return\b))?\s*"
-    r"(?:@\s*\((?P<matlab>[\w\s,]*)\)|lambda\s+(?P<python>[\w\s,]+):)?"
+    r"(?:(?:@|function)\s*\((?P<arguments>[\w\s,]*)\)|lambda\s+(?P<python>[\w\s,]+):|\\min_(?:\{[^{}]*\}|\w))?"
 )
 # LaTeX that only sets the type of what it holds.
 _STYLED = re.compile(r"\\(?:math(?:rm|bf|it)|operatorname|text|boldsymbol|bm|vec)\s*\{\s*(\\?\w+)\s*\}")
 _WIKIPEDIA = re.compile(r"\{(\s*\\displaystyle.*)\}(?=\s*$)")
+_POWER_BEFORE_INDEX = re.compile(r"(\^(?:\d|\{[^{}]*\}))(_(?:\d|\{\d+\}))")
+_QUALIFIED_E = re.compile(r"\b(?:Math|sympy|sp)\.E\b")
 _TOKEN = re.compile(
-    r"(?P<space>\s+|\b(?:np|numpy|[mM]ath|jnp|torch|sp|sympy|scipy\.special)\.|[;.,]\s*(?=$|\\[)\]])"
+    r"(?P<space>\s+|\b(?:np|numpy|[mM]ath|jnp|torch|sp|sympy|scipy\.special)\."
+    r"|[;.,](?=(?:\s|\\q?quad|\\[,;)\]])*(?:$|[#%]|\\tag))|(?<=[\s;])(?:#|%\s*[^\W\d]{2}).*|\\tag\{[^{}]*\}"
     r"|\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad)(?![A-Za-z])|\\[,;:! ()\[\]])"
     r"|(?P<matrix>[@'′ᵀ⊤]|\.(?:T|dot)\b|\^\s*\{?\\(?:top|intercal)|\\sum|\bsum\b|[∑‖]|\\\|)"
     r"|(?P<sign>\.?\*\*?|\.[/^]|\\(?:cdot|times|div|[lr]?vert|[dt]?frac|[{}])|[-+/^,|√∛()\[\]{}])"
@@ -83,16 +86,33 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub("", text)
 
 
-def tokenize(text: str) -> list[Token]:
+class Tokens(NamedTuple):
+    tokens: list[Token]
+    declared: list[str]  # the variables that the head lists, if there is one
+
+
+def tokenize(text: str) -> Tokens:
     if len(text) > MAX_LENGTH:
         raise InputError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
     plain = "".join(map(_upright, visible(text))).translate(_PLAIN)
+    # Each of these keeps the length too.
     plain = _STYLED.sub(lambda styled: styled[1].rjust(len(styled[0])), plain)
     plain = _WIKIPEDIA.sub(lambda whole: f" {whole[1]} ", plain)
+    plain = _POWER_BEFORE_INDEX.sub(r"\2\1", plain)
+    plain = _QUALIFIED_E.sub(lambda name: "e".rjust(len(name[0])), plain)
     head = _HEAD.match(plain)
     assert head
-    declared = re.findall(r"[^\W\d_]+", head["matlab"] or head["python"] or head["listed"] or "")
-    return [*_tokens(text, plain, head.end(), declared), Token("end", len(plain))]
+    listed = unicodedata.normalize("NFKC", head["arguments"] or head["python"] or head["listed"] or "")
+    parts = re.findall(r"([^\W\d_]+)[_{\[]*(\d*)", listed.replace("\\right", ""))
+    declared = [_letter(word) + index for word, index in parts]
+    tokens = _tokens(text, plain, head.end(), [word for word, _ in parts])
+    return Tokens([*tokens, Token("end", len(plain))], declared)
+
+
+def _letter(word: str) -> str:
+    """The Greek letter that a word names, or else the word."""
+    letter = GREEK.get(word.lower())
+    return word if letter is None else letter.upper() if word.istitle() else letter
 
 
 def _upright(character: str) -> str:
@@ -163,9 +183,7 @@ def _split_word(text: str, found: re.Match[str], declared: Sequence[str]) -> Ite
         elif piece.lower() in (*FUNCTIONS, "pi"):
             raise Mistake.at(text, at, f"{quoted(piece + own_index)} is unclear (use brackets or *)")
         else:
-            letter = GREEK.get(piece.lower(), piece)
-            name = (letter.upper() if piece.istitle() else letter) + own_index
-            yield Token("variable", at, name, is_run_on=is_run_on and bool(own_index))
+            yield Token("variable", at, _letter(piece) + own_index, is_run_on=is_run_on and bool(own_index))
         at += len(piece)
 
 

@@ -233,3 +233,7 @@ def test_without_posix_all_but_the_app_works(words, status, said):
     command = [sys.executable, "-c", AS_ON_WINDOWS, *words.split()]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stderr
+
+
+def test_a_repeated_drop_adds_up():
+    assert "sepal" not in gdtui("run iris --steps 0 --drop sepal_length --drop sepal_width").out

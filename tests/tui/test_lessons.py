@@ -173,3 +173,9 @@ def test_a_lesson_is_read_as_markdown(folder):
         "A sentence above a rule.",
     ]
     assert (page.scene.problem, page.texts["goal"]) == ("bowl", ["Go."])
+
+
+def test_a_scene_may_have_a_prompt_and_a_comment_and_a_goal_may_name_a_key_last(folder):
+    page = "# T\n## P\n```zsh\n% gdtui bowl  # round\n```\nGoal: reach `loss < 2` by pressing `n`.\n"
+    (folder / "l.md").write_text(page)
+    assert opened(folder / "l.md").press("n").desk.study.met

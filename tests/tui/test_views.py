@@ -100,3 +100,7 @@ def test_info_shows_the_derivatives_as_formulas():
     text = Student("'x^3 + 4xy'").press("i").text
     assert "∂L/∂y = 4 x" in text
     assert "∂²L/∂x∂x = 6 x" in text
+
+
+def test_adagrads_rule_shows_whole_on_the_console():
+    assert "rate=eta/sqrt(z+eps)" in Student("valley -o adagrad", glyphs=CONSOLE).text

@@ -22,6 +22,7 @@ from gdtui.tui.views.registry import check_views
 MAX_PAGES = 200
 
 _CODE = re.compile(r"`([^`]+)`")
+_COMPARES, _WORDS = re.compile(r"\w\s*(?:[<>≤≥]|!?=)"), re.compile(r"\w")
 _STRAIGHT = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 
 
@@ -125,10 +126,12 @@ def _add_text(page: Page, label: str, block: Block) -> str:
             raise InputError(f"this page already has a {label.title()}")
     if label == "goal" and content and not page.goal:
         spans = list(_CODE.finditer(content))
+        spans = [span for span in spans if _COMPARES.search(span[1])] or spans  # the rest name keys
         if not spans:
             raise InputError("a goal ends with its test in backticks, such as `loss < 1e-6`")
         page.goal, page.lines["goal"] = read_goal(spans[-1][1]), block.line
-        content = content[: spans[-1].start()].rstrip(" (") or spans[-1][1]
+        if not _WORDS.search(content[spans[-1].end() :]):  # a test in mid-sentence stays
+            content = content[: spans[-1].start()].rstrip(" (") or spans[-1][1]
     page.texts.setdefault(label, []).extend(filter(None, [content]))
     return label
 
@@ -137,7 +140,7 @@ def _add_scene(lesson: Lesson, part: str, line: int, content: str) -> None:
     page = lesson.pages[-1]
     if part in page.lines:
         raise InputError(f"this page already has a {part}, on line {page.lines[part]}")
-    scene = read_line(content.translate(_STRAIGHT).removeprefix("$ "))
+    scene = read_line(content.translate(_STRAIGHT).removeprefix("$ ").removeprefix("% "))
     if any(map(script_names, scene.optimizer)):
         raise InputError("a lesson never runs code, so it cannot use a .py optimizer")
     if scene.problem == STANDARD_INPUT:

@@ -61,8 +61,8 @@ def _prose(first: int, lines: list[str], opening: Token, marker: str) -> Iterato
         if opening.markup.startswith("#") or not is_sentence:
             yield Block(first, "title" if opening.tag == "h1" else "page", " ".join(lines))
             return
-    # A label begins a new paragraph, even with no empty line before it.
-    starts = [0, *(i for i, line in enumerate(lines) if i and LABEL.match(line))]
+    # A label begins a new paragraph, even with no empty line before it. So does a table's row.
+    starts = [0, *(i for i, line in enumerate(lines) if i and (LABEL.match(line) or line.startswith("|")))]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         yield Block(first + start, "text", " ".join(lines[start:end]), marker)
 

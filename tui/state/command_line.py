@@ -18,7 +18,7 @@ COMMANDS = ("run", "list", "sweep", "check", "plot", "lesson")
 # With this option, each %XX in the line's other words stands for a byte.
 ESCAPED = "--escaped"
 _UNESCAPED = " " + string.punctuation.replace("%", "").replace("\\", "")
-_QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$'((?:\\.|[^'\\])*)'""")
+_QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$'((?:\\.|[^'\\])*)'|(\s#.*)""")
 
 
 class Request(NamedTuple):
@@ -85,6 +85,7 @@ def read_request(command: str, words: Sequence[str]) -> Request:
         )
     given = {}
     for field, texts in vars(found).items():
+        texts = [",".join(texts)] if OPTIONS[field].adds_up else texts
         values = tuple(map(OPTIONS[field].read, texts))
         given[field] = values if OPTIONS[field].repeats else values[-1]
     return Request(rest[0] if rest else None, given)
@@ -93,7 +94,7 @@ def read_request(command: str, words: Sequence[str]) -> Request:
 def read_line(line: str) -> Scene:
     """The scene of a line that starts with gdtui. No shell sees it."""
     try:
-        words = shlex.split(_without_dollar_quotes(line))
+        words = shlex.split(_for_shlex(line))
     except ValueError as error:
         raise InputError(f"{str(error).lower()} in {quoted(line)}") from None
     if words[:1] != ["gdtui"] or words[1:2] in [[command] for command in COMMANDS]:
@@ -130,12 +131,12 @@ def _is_portable(word: str, seven_bit: bool) -> bool:
     return word.isprintable() and (word.isascii() or not seven_bit) and not has_fish_escape
 
 
-def _without_dollar_quotes(line: str) -> str:
-    """With bash's $'…' as ordinary quotes. Stored lines hold that form."""
+def _for_shlex(line: str) -> str:
+    """With bash's $'…' as ordinary quotes, since stored lines hold that form, and without a comment."""
 
     def plain(found: re.Match[str]) -> str:
         if found[1] is None:
-            return found[0]
+            return "" if found[2] else found[0]
         return shlex.quote(os.fsdecode(os.fsencode(found[1]).decode("unicode_escape").encode("latin-1")))
 
     return _QUOTED.sub(plain, line)

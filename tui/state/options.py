@@ -72,6 +72,7 @@ class Option(NamedTuple):
     commands: str  # those that take it; "app" is gdtui with no command
     default: Any = None  # for an option that is no part of a scene
     repeats: bool = False
+    adds_up: bool = False  # a list with commas, to which a repeat adds
 
     @property
     def field(self) -> str:
@@ -115,8 +116,8 @@ _DECLARED = [
     Option("passes", "N", POSITIVE, "the most passes over the data", "run sweep plot", math.inf),
     Option("label", "COLUMN", TEXT, "the column to predict (the last)", _ALL),
     Option("positive", "VALUE", TEXT, "the class that is +1 (the later one)", _ALL),
-    Option("features", "A,B", TEXT, "the columns to predict from (the rest)", _ALL),
-    Option("drop", "A,B", TEXT, "columns to leave out", _ALL),
+    Option("features", "A,B", TEXT, "the columns to predict from (the rest)", _ALL, adds_up=True),
+    Option("drop", "A,B", TEXT, "columns to leave out", _ALL, adds_up=True),
     Option("encoding", "NAME", TEXT, "that of a file that is not UTF-8, UTF-16 or Windows-1252", _ALL),
     Option("decimal", "MARK", choice("point", "comma"), "the decimal mark, where 1,234 is unclear", _ALL),
     Option("header", "YES|NO", choice("yes", "no"), "whether the file has one, where that is unclear", _ALL),

@@ -1,6 +1,7 @@
 """The arithmetic of one step, with its real numbers."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -17,6 +18,7 @@ from gdtui.tui.views.labels import method_name, verdict_ink
 from gdtui.tui.views.view import View
 
 _CELL = 10
+_SPACED_SIGN = re.compile(r" ([-+=]) ")
 
 
 class StepView(View):
@@ -131,7 +133,14 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
             row += 1
             grid.write(0, row - 1, f"{label(line)} = {scalar_text(line.value)}")
             continue
-        grid.write(0, row, label(line) if grid.measure(label(line)) <= left + 1 else line.name, ink, left + 1)
+        labels = (label(line), _SPACED_SIGN.sub(r"\1", label(line)))
+        grid.write(
+            0,
+            row,
+            next((each for each in labels if grid.measure(each) <= left + 1), line.name),
+            ink,
+            left + 1,
+        )
         for values in [line.value] if np.ndim(line.value) == 1 else line.value[columns[:depth]]:
             text = "".join(figure(value, cell - 2).rjust(cell) for value in values[columns].tolist())
             grid.write(left + 1, row, text[1:], ink)

@@ -12,8 +12,9 @@ _ORDINARY = {0xFEFF: None, 0x200B: None, **{wide: wide - 0xFEE0 for wide in rang
 _UNIT = re.compile(r"[-+−]?[\d.,]*\d(\s+[^\W\d][^\d\s]{0,9}|\s*°[CFK]?|(?<=[.,]\d)[^\W\d]{1,4})")
 _DRESSING = str.maketrans({"−": "-", "–": "-", **dict.fromkeys("$€£¥")})
 _GROUP_SPACE = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
-# An accountant's negative amount: ($4) or (4.00).
-_OWED = re.compile(r"^[$€£¥]? ?\(([$€£¥][\d.,]+|[\d.,]*[.,]\d+)\)$")
+# An accountant's negative amount, ($4) or (805), and zero, $ -.
+_OWED = re.compile(r"^[$€£¥]? ?\(([$€£¥]?[\d.,]+ ?[$€£¥%]?)\)$")
+_NOTHING_OWED = re.compile(r"[$€£¥] ?-")
 _PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]*)?") for mark in ".,"}
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _DIGITS = r"[-+]?(?:\d+{mark}?\d*|{mark}\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{mark}\d*)?)(?:[eE][-+]?\d+)?"
@@ -31,7 +32,8 @@ def tidy(cell: str) -> str:
 
 
 def _bare(cell: str) -> str:
-    text = _OWED.sub(r"-\1", tidy(cell))
+    text = tidy(cell)
+    text = "0" if _NOTHING_OWED.fullmatch(text) else _OWED.sub(r"-\1", text)
     return _GROUP_SPACE.sub("", text.translate(_DRESSING)).removeprefix("'").strip("% ")
 
 

@@ -39,6 +39,7 @@ def choose(source: Source, options: DataOptions, progress: Progress) -> Choice:
     if label in dropped:
         raise InputError(f"{quoted(label)} is the label, so it cannot be dropped")
     table = read(label, asked or set(names))
+    _refuse_stray_row(table, options.positive)
     if not options.label:
         is_usable = _is_usable_label(table, options.positive)
         others = [name for name in names[:-1] if name not in asked and (is_label_name(name) or not is_usable)]
@@ -59,6 +60,20 @@ def likely_label(source: Source, progress: Progress) -> str:
     with suppress(InputError):
         return choose(source, DataOptions(), progress).table.columns[-1].name
     return next(filter(is_label_name, reversed(source.names)), source.names[-1])
+
+
+def _refuse_stray_row(table: Table, positive: str) -> None:
+    """A third label that occurs once is a total or a second header. With `positive`, it may be a class."""
+    label, codes = table.columns[-1], table.values[:, -2]
+    if len(label.levels) != 3 or len(codes) <= _FEW_ROWS:
+        return
+    for code, level in enumerate(label.levels):
+        (rows,) = np.nonzero(codes == code)
+        if len(rows) == 1 and (not positive or rows[0] == len(codes) - 1):
+            raise InputError(
+                f"line {table.values[rows[0], -1]:.0f} has {quoted(level)} in {quoted(label.name)}, which "
+                "otherwise has two values; mend or remove that line"
+            )
 
 
 def _is_usable_label(table: Table, positive: str) -> bool:
@@ -95,14 +110,6 @@ def _check_last(table: Table, rivals: Set[str]) -> tuple[str, str]:
 def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
     """A note and another label, for a last column that has more than two values."""
     last = table.columns[-1]
-    codes = table.values[:, -2]
-    counts = np.bincount(codes[~np.isnan(codes)].astype(int))
-    if len(counts) == 3 and counts.min() == 1 and counts.sum() > _FEW_ROWS:  # a total, or a second header
-        line = table.values[np.flatnonzero(codes == counts.argmin())[0], -1]
-        raise InputError(
-            f"line {line:.0f} has {quoted(last.levels[counts.argmin()])} in {quoted(last.name)}, which "
-            "otherwise has two values; mend or remove that line, or see --label and --positive"
-        )
     candidates = _two_valued(table, others)
     named = [name for name in candidates if is_label_name(name)]
     useful = (each for j, each in enumerate(table.columns[:-1]) if not why_left_out(each, table.values[:, j]))

@@ -89,7 +89,7 @@ def _quote(text: str, separator: str) -> str:
 def _names(header: Row, body: Sequence[Row], width: int, separator: str) -> list[str]:
     """A name for each column, which is empty where the header gives none."""
     names = [unquoted(tidy(cell)) for cell in header.cells]
-    names[0] = names[0].removeprefix("# ")  # numpy's savetxt
+    names[0] = re.sub("^# (?!of )", "", names[0])  # numpy's savetxt
     if separator == " " and names[0] in ("#", "%") and len(names) > width:
         del names[0]
     while len(names) > width and not names[-1]:

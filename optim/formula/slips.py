@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from gdtui.optim.formula.tokens import CONSTANTS, LOST_POWER, NO_MATRICES, Mistake, Token, visible
 
 _NOT_MEANT = {
-    r"(?:\s|quad)(\(\d+(?:\.\d+)*\))[\s$]*$": "remove the equation's number, or put * before it",
+    r"(?:\s|quad)([(\[](?:[A-Z]\.)?[\d.]+[a-d]?[)\]])[\s$]*$": "remove the equation's number, or put * before it",
     r"(\^\s*\{\s*\(\d+\)\s*\})": "this may be an index or a power; write w1 or w^1",
     r"(\\[dt]?frac\s*\{\s*d[^{}]*\}\s*\{\s*d\s*\w)": "give the loss, not its derivative",
     r"(?<![^\W\d])[^\W\d](\[)(?!\s*\d+\s*\])": "an index must be a whole number, as in w[1]",
@@ -18,12 +19,17 @@ def checked(text: str, tokens: Sequence[Token], declared: Sequence[str]) -> list
     for pattern, cause in _NOT_MEANT.items():
         if (found := re.search(pattern, visible(text))) and _is_a_factor(tokens, found.start(1)):
             raise Mistake.at(text, found.start(1), cause)
-    tokens = _with_eulers_number(text, tokens)
+    tokens = tokens if "E" in declared else _with_eulers_number(text, tokens)
+    names = {token.name for token in tokens if token.kind == "variable"}
+    # f(w) declares w1 and w2 as well, unless w itself is used.
+    stems = set(declared) - names
     for token in tokens if declared else ():
-        if token.kind == "variable" and not {token.name, token.name.rstrip("0123456789")} & {*declared}:
+        if token.kind == "variable" and not (
+            token.name in declared or token.name.rstrip("0123456789") in stems
+        ):
             raise Mistake.at(text, token.at, f"{token.name} is not among the arguments; put a number for it")
     _refuse_transposes(text, tokens)
-    _refuse_lost_powers(text, tokens)
+    _refuse_lost_powers(text, tokens, declared)
     return list(tokens)
 
 
@@ -62,10 +68,11 @@ def _refuse_transposes(text: str, tokens: Sequence[Token]) -> None:
             raise Mistake.at(text, token.at, NO_MATRICES)
 
 
-def _refuse_lost_powers(text: str, tokens: Sequence[Token]) -> None:
+def _refuse_lost_powers(text: str, tokens: Sequence[Token], declared: Sequence[str]) -> None:
     variables = [token for token in tokens if token.kind == "variable"]
     names = {token.name for token in variables}
-    indexed = [token for token in variables if token.name[-1].isdigit()]
+    indexed = [token for token in variables if token.name[-1].isdigit() and token.name not in declared]
+    raised = {before.name for before, token in pairwise(tokens) if token.kind == "^"}
     for token in indexed:
         letter = token.name.rstrip("0123456789")
         if letter in names and token.name != f"{letter}0":
@@ -73,13 +80,15 @@ def _refuse_lost_powers(text: str, tokens: Sequence[Token]) -> None:
                 f"{letter} and {token.name} would be two variables; {LOST_POWER}, or give {letter} an index"
             )
             raise Mistake.at(text, token.at, cause)
-        is_alone = all(each.name == token.name for each in indexed) and len(names) > 1
+        is_alone = (
+            all(each.name == token.name for each in indexed) and len(names) > 1 and token.name not in raised
+        )
         if is_alone and token.is_run_on and token.name[len(letter) :] in ("2", "3", "4"):
             raise Mistake.at(text, token.at, f"{LOST_POWER}, or _ before an index")
     has_power = any("^" in (token.kind, token.name) for token in tokens)
     if (
         indexed
         and not has_power
-        and all(each.is_run_on and re.search(r"\D[2-9]\d?$", each.name) for each in indexed)
+        and all(each.is_run_on and re.search(r"\D([2-9]\d?|1[2-4])$", each.name) for each in indexed)
     ):
         raise Mistake.at(text, indexed[0].at, f"{LOST_POWER}, or _ before an index")

@@ -38,17 +38,19 @@ _WORD = rf"{_LETTER}+"
 # What stands before the formula: "f(x, y) =", "@(x, y)", "lambda x, y:" or "def f(x): return".
 _HEAD = re.compile(
     r"\s*(?:\\displaystyle|\\[(\[])?\s*"
-    r"(?:(?:def\s+)?[\w\\{}]+\s*(?:(?:\\left)?[(\[](?P<listed>[\w\s,\[\]\\{}]*)[)\]])?\s*(?::?=|:\s*return\b))?\s*"
+    r"(?:(?:def\s+)?[\w\\{}]+\s*(?:(?:\\left)?[(\[](?P<listed>[\w\s,;\[\]\\{}]*)[)\]])?\s*(?::?=|:\s*return\b))?\s*"
     r"(?:(?:@|function)\s*\((?P<arguments>[\w\s,]*)\)|lambda\s+(?P<python>[\w\s,]+):|\\min_(?:\{[^{}]*\}|\w))?"
 )
 # LaTeX that only sets the type of what it holds.
 _STYLED = re.compile(r"\\(?:math(?:rm|bf|it)|operatorname|text|boldsymbol|bm|vec)\s*\{\s*(\\?\w+)\s*\}")
 _WIKIPEDIA = re.compile(r"\{(\s*\\displaystyle.*)\}(?=\s*$)")
 _POWER_BEFORE_INDEX = re.compile(r"(\^(?:\d|\{[^{}]*\}))(_(?:\d|\{\d+\}))")
+# Anywhere else, % may be Python's remainder.
+_MATLAB_COMMENT = re.compile(r"^([^%]*?(?:@\s*\([^%]*|;\s*))%.*")
 _QUALIFIED_E = re.compile(r"\b(?:Math|sympy|sp)\.E\b")
 _TOKEN = re.compile(
     r"(?P<space>\s+|\b(?:np|numpy|[mM]ath|jnp|torch|sp|sympy|scipy\.special)\."
-    r"|[;.,](?=(?:\s|\\q?quad|\\[,;)\]])*(?:$|[#%]|\\tag))|(?<=[\s;])(?:#|%\s*[^\W\d]{2}).*|\\tag\{[^{}]*\}"
+    r"|[;.,](?=(?:\s|\\q?quad|\\[,;)\]])*(?:$|#|\\tag))|(?<=[\s;])#.*|\\tag\{[^{}]*\}"
     r"|\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad)(?![A-Za-z])|\\[,;:! ()\[\]])"
     r"|(?P<matrix>[@'′ᵀ⊤]|\.(?:T|dot)\b|\^\s*\{?\\(?:top|intercal)|\\sum|\bsum\b|[∑‖]|\\\|)"
     r"|(?P<sign>\.?\*\*?|\.[/^]|\\(?:cdot|times|div|[lr]?vert|[dt]?frac|[{}])|[-+/^,|√∛()\[\]{}])"
@@ -100,6 +102,7 @@ def tokenize(text: str) -> Tokens:
     plain = _WIKIPEDIA.sub(lambda whole: f" {whole[1]} ", plain)
     plain = _POWER_BEFORE_INDEX.sub(r"\2\1", plain)
     plain = _QUALIFIED_E.sub(lambda name: "e".rjust(len(name[0])), plain)
+    plain = _MATLAB_COMMENT.sub(lambda found: found[1].ljust(len(found[0])), plain)
     head = _HEAD.match(plain)
     assert head
     listed = unicodedata.normalize("NFKC", head["arguments"] or head["python"] or head["listed"] or "")
@@ -159,8 +162,8 @@ def _split_word(text: str, found: re.Match[str], declared: Sequence[str]) -> Ite
     index = re.sub(r"[^0-9p]", "", unicodedata.normalize("NFKC", suffix))
     is_run_on = suffix.isascii() and suffix.isdigit()
     called = found.string[found.end() :].lstrip().startswith("(")
-    if letters in declared and letters.lower() not in (*GREEK, *FUNCTIONS):
-        yield Token("variable", at, letters + index, is_run_on=is_run_on)
+    if letters in declared and letters.lower() not in FUNCTIONS:
+        yield Token("variable", at, _letter(letters) + index, is_run_on=is_run_on)
         return
     if (letters + index).lower() in FUNCTIONS:
         yield Token("function", at, FUNCTIONS[(letters + index).lower()])

@@ -7,7 +7,7 @@ from itertools import pairwise
 from gdtui.optim.formula.tokens import CONSTANTS, LOST_POWER, NO_MATRICES, Mistake, Token, visible
 
 _NOT_MEANT = {
-    r"(?:\s|quad)([(\[](?:[A-Z]\.)?[\d.]+[a-d]?[)\]])[\s$]*$": "remove the equation's number, or put * before it",
+    r"(?:\s|quad)([(\[](?:[A-Z]\.)?[\d.]+[a-d]?[)\]])[\s$]*$": "drop this equation's number, or write *",
     r"(\^\s*\{\s*\(\d+\)\s*\})": "this may be an index or a power; write w1 or w^1",
     r"(\\[dt]?frac\s*\{\s*d[^{}]*\}\s*\{\s*d\s*\w)": "give the loss, not its derivative",
     r"(?<![^\W\d])[^\W\d](\[)(?!\s*\d+\s*\])": "an index must be a whole number, as in w[1]",

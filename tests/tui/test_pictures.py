@@ -1,0 +1,155 @@
+"""What each view says, held against arithmetic that is done here."""
+
+import re
+
+import numpy as np
+import pytest
+
+from gdtui.optim import load, minimize
+from gdtui.tui.drawing.palettes import Ink, Paper
+from tests.support.picture import Picture
+from tests.support.student import Student
+
+
+def test_the_path_passes_through_each_iterate():
+    picture = Picture("bowl -o gd:lr=0.2 --at 3 --view path")
+    assert picture.shows(1.5, 1, "S")
+    assert picture.shows(0, 0, "★")
+    assert picture.shows(1.5 * 0.6**3, 0.6**3, "1", Ink.HEAD)
+    assert picture.follows(lambda x: x / 1.5, ink=Ink.RUN)
+
+
+def test_the_landscape_is_lowest_at_the_minimum_and_rises_outwards():
+    picture = Picture("bowl --view path")
+    (row,), (column,) = picture.cells("★")
+    bands = picture.grid.papers[row, column : column + 40].astype(int)
+    assert bands[0] == Paper.BAND
+    assert (np.diff(bands) >= 0).all()
+    assert bands[-1] > bands[0] + 3
+
+
+@pytest.mark.parametrize("start", [(1.5, 1), (-1, 1), (-1.5, -0.5)])
+def test_the_arrow_of_minus_g_points_downhill(start):
+    picture = Picture(f"bowl --start={start[0]},{start[1]} --show gradient --view path")
+    shaft = picture.points(ink=Ink.KEY).mean(axis=0) - start
+    assert shaft @ start < -0.9 * np.linalg.norm(shaft) * np.linalg.norm(start)
+
+
+def test_the_arrow_of_s_ends_at_the_next_iterate_and_the_ellipse_is_the_models_contour():
+    assert Picture("bowl -o gd:lr=0.3 --show step --view path").shows(0.6, 0.4, ink=Ink.MARK)
+    ellipse = Picture("bowl --start 0.6,0.8 --show ellipse --view path").points(ink=Ink.GOOD)
+    assert np.linalg.norm(ellipse, axis=1) == pytest.approx(1, abs=0.15)
+
+
+def test_the_loss_chart_is_the_loss_against_the_step():
+    picture = Picture("bowl -o gd:lr=0.2 --at 9 --view loss", log=True)
+    assert picture.follows(lambda t: np.log10(3.25 * 0.36**t), ink=Ink.RUN)
+    assert picture.shows(9, np.log10(3.25 * 0.36**9), "1", Ink.HEAD)
+    slope = Picture("bowl -o gd:lr=0.2 --at 9 --view loss --y-axis gradient", log=True)
+    assert slope.follows(lambda t: np.log10(2 * 3.25**0.5 * 0.6**t), ink=Ink.RUN)
+
+
+def test_along_shows_the_loss_its_tangent_and_its_parabola():
+    # From x = 1 on x⁴, s = -0.4.
+    picture = Picture("x^4 -o gd:lr=0.1 --view along")
+    assert picture.follows(lambda a: (1 - 0.4 * a) ** 4, ink=Ink.RUN)
+    assert picture.follows(lambda a: 1 - 1.6 * a, "·")
+    assert picture.follows(lambda a: 1 - 1.6 * a + 0.96 * a**2, "+")
+    assert picture.shows(1, 0.6**4, "X")
+
+
+def test_the_boundary_is_where_the_score_is_zero_and_each_side_has_its_class():
+    picture = Picture("blobs -o newton --at 9 --view data")
+    constant, a, b = minimize("blobs", "newton").coefficients.values()
+    assert picture.follows(lambda x: -(constant + a * x) / b, ink=Ink.MARK)
+    for glyph, paper in (("+", Paper.POSITIVE), ("o", Paper.NEGATIVE)):
+        assert (picture.grid.papers[picture.cells(glyph)] == paper).mean() > 0.7
+
+
+def test_with_one_feature_the_curve_is_the_probability():
+    picture = Picture("challenger -o newton --at 9 --view data")
+    assert picture.follows(lambda x: 1 / (1 + np.exp(0.2322 * x - 15.04)), ink=Ink.BOLD)
+    assert picture.shows(53, 1, "+")
+    assert picture.shows(81, 0, "o")
+
+
+def test_each_row_stands_at_its_margin():
+    picture = Picture("challenger -o newton --at 9 --view margins")
+    data = load("challenger").data
+    margins = data.y * (15.04 - 0.2322 * data.X[:, 0])
+    for row, (margin, label) in enumerate(zip(margins, data.y, strict=True), 1):
+        assert abs(margin) > 3 or picture.shows(margin, row, "+" if label > 0 else "o")
+
+
+def test_coordinates_shows_each_weight():
+    picture = Picture("bowl -o gd:lr=0.1 --at 10 --view coordinates")
+    for place, start in enumerate([1.5, 1]):
+        assert picture.points(ink=Ink.RUN + place)[:, 1].max() == pytest.approx(
+            start, abs=2 * picture.cell[1]
+        )
+
+
+def test_the_main_directions_keep_a_straight_paths_length():
+    picture = Picture("x^2+y^2+z^2 -o gd:lr=0.1 --at 7 --view directions")
+    length = np.linalg.norm(picture.points("S")[0] - picture.points("1", Ink.HEAD)[0])
+    assert length == pytest.approx(3**0.5 * (1 - 0.8**7), rel=0.1)
+
+
+def test_the_sweep_marks_the_steps_that_each_value_takes():
+    picture = Picture("bowl --view sweep --vary lr=0.1,0.2,0.4")
+    # The loss is 3.25 (1 - 2η)^(2t).
+    steps = np.ceil(np.log(1e-6 / 3.25) / (2 * np.log(1 - 2 * np.array([0.1, 0.2, 0.4]))))
+    _, columns = picture.cells("c")
+    assert picture.points("c")[np.argsort(columns), 1] == pytest.approx(steps, abs=1.5 * picture.cell[1])
+    assert f"best: {steps[-1]:.0f} at lr=0.4" in picture.text
+
+
+def numbers_after(label, text):
+    line = next(line for line in text.splitlines() if line.startswith(f"│ {label} "))
+    return list(map(float, re.split("││|│$", line)[0].split()[-2:]))
+
+
+def test_history_and_runs_give_the_iterates():
+    text = Student("bowl -o gd:lr=0.2 --at 2 --view history", (100, 40)).text
+    row = next(line for line in text.splitlines() if line.startswith("│ 2 ")).split()[1:-1]
+    slope = 2 * 3.25**0.5
+    assert list(map(float, row)) == pytest.approx(
+        [2, 0.4212, 0.54, 0.36, 0.36 * slope, 0.12 * slope, 0.2], 1e-3
+    )
+    assert re.search(r"gd η=0.2 +0.4212", text)
+
+
+G1, W2 = np.array([3.0, 2.0]), np.array([1.2, 0.8])  # on the bowl, with η = 0.1
+A2 = np.array([1.4, 0.9])  # AdaGrad and Adam first move each weight by η
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "w", "lines"),
+    [
+        ("gd", W2, {"s": -0.2 * W2}),
+        ("momentum", W2, {"b": 0.9 * G1 + 2 * W2, "s": -0.09 * G1 - 0.2 * W2}),
+        (
+            "adagrad",
+            A2,
+            {
+                "z": G1**2 + 4 * A2**2,
+                "rate": 0.1 / np.hypot(G1, 2 * A2),
+                "s": -0.2 * A2 / np.hypot(G1, 2 * A2),
+            },
+        ),
+        ("adam", A2, {"m": 0.09 * G1 + 0.2 * A2, "v": 0.000999 * G1**2 + 0.004 * A2**2}),
+        ("newton", 0.9 * G1 / 2, {"H": [2, 0], "s": -0.09 * G1 / 2}),
+    ],
+)
+def test_each_number_of_the_second_step(optimizer, w, lines):
+    text = Student(f"bowl -o {optimizer}:lr=0.1 --at 1", (100, 50)).text
+    for label, wanted in {"w": w, "g": 2 * w, **lines}.items():
+        assert numbers_after(label, text) == pytest.approx(wanted, rel=1e-3), label
+    s = np.array(numbers_after("s", text))
+    size, promised, achieved = map(
+        float, re.search(r"‖s‖ = (\S+).*promised (\S+), achieved (\S+)", text, re.S).groups()
+    )
+    bend = s @ s if optimizer == "newton" else 0  # ½ sᵀHs, with H = 2I
+    assert [size, promised, achieved] == pytest.approx(
+        [np.hypot(*s), -2 * w @ s - bend, -2 * w @ s - s @ s], rel=1e-2
+    )

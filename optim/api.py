@@ -10,15 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdtui.optim import arguments
-from gdtui.optim.data.arrays import from_arrays
+from gdtui.optim.data.arrays import from_arrays, with_test_arrays
 from gdtui.optim.data.dataset import DataOptions, feature_list
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Indices, Matrix, Vector
 from gdtui.optim.methods.parameters import DEFAULT_TOL
 from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.catalog import ProblemSpec, load_problem
-from gdtui.optim.problems.logistic import LogisticLoss
+from gdtui.optim.problems.data_loss import DataLoss
+from gdtui.optim.problems.kernel import find_row_loss
 from gdtui.optim.problems.objective import Objective
+from gdtui.optim.problems.options import LossOptions
 from gdtui.optim.runs.run import Run
 from gdtui.optim.verdicts.verdict import judge
 
@@ -44,19 +46,36 @@ class Result:
     @cached_property
     def loss(self) -> Vector:
         """The full loss. For mini-batch steps it is computed here, at a pass over the data each."""
-        return self._run.measured(self.step)[0]
+        return self._run.measured(self.step).loss
 
     @cached_property
     def grad_norm(self) -> Vector:
-        return self._run.measured(self.step)[1]
+        return self._run.measured(self.step).grad_norm
 
     @property
     def coefficients(self) -> dict[str, float]:
         """The last w by name, and for data in the features' own units."""
-        problem = self._run.problem
-        if isinstance(problem, LogisticLoss):
-            return problem.coefficients(self.w[-1])
-        return dict(zip(problem.weights, self.w[-1].tolist(), strict=True))
+        return self._run.problem.coefficients(self.w[-1])
+
+    @property
+    def test_loss(self) -> Vector:
+        """The loss of the held-out rows, with no penalty."""
+        return self._measure("test_loss")
+
+    @property
+    def accuracy(self) -> Vector:
+        return self._measure("accuracy")
+
+    @property
+    def test_accuracy(self) -> Vector:
+        return self._measure("test_accuracy")
+
+    def _measure(self, name: str) -> Vector:
+        if name not in self._run.problem.measures:
+            raise AttributeError(
+                f"this result has no {name}: that needs test=, and an accuracy needs classes"
+            )
+        return self._run.measure(name, self.step)
 
     def __repr__(self) -> str:
         return f"<{self.verdict} at step {self.step[-1]}: {self.reason}>"
@@ -93,6 +112,8 @@ def minimize(
 def load(
     problem: str | os.PathLike[str],
     *,
+    loss: str = "",
+    test: str | os.PathLike[str] | float = "",
     label: str = "",
     positive: str | float = "",
     features: Sequence[str] = (),
@@ -118,26 +139,43 @@ def load(
         drop=_name_list("drop", drop),
         encoding=arguments.text("encoding", encoding, "a name such as 'cp1251'"),
         decimal=decimal,
+        test=str(test),
         header="" if header is None else "yes" if arguments.switch("header", header) else "no",
         rows=None if rows is None else arguments.whole("rows", rows, least=1),
         dims=None if dims is None else arguments.whole("dims", dims, least=1),
     )
     name = arguments.text("problem", problem, "a name, a formula or a path")
-    spec = ProblemSpec(name, data, **_loss_options(l2, summed, intercept, standardize))
+    spec = ProblemSpec(name, data, _loss_options(loss, l2, summed, intercept, standardize))
     return load_problem(spec, arguments.whole("seed", seed))
 
 
-def logistic(
+def linear_model(
     X: ArrayLike,
     y: ArrayLike,
+    loss: str = "squared",
     *,
+    test: float | tuple[ArrayLike, ArrayLike] | None = None,
     l2: float = 0.0,
     summed: bool = False,
     intercept: bool = True,
     standardize: bool = True,
+    seed: int = 0,
 ) -> Objective:
-    """Logistic regression on arrays. X has a row for each label in y; the later of y's two values is +1."""
-    return LogisticLoss(from_arrays(X, y), **_loss_options(l2, summed, intercept, standardize))
+    """Any row loss on arrays. X has a row for each label in y. `test` is a share, or another X and y."""
+    options = _loss_options(loss, l2, summed, intercept, standardize)
+    data = from_arrays(X, y, find_row_loss(options.loss).labels)
+    if isinstance(test, tuple | list) and len(test) == 2:
+        data = with_test_arrays(data, *test)
+    elif test is not None:
+        from gdtui.optim.data.held_out import split
+
+        data = split(data, arguments.amount("test", test), arguments.whole("seed", seed))
+    return DataLoss(data, options)
+
+
+def logistic(X: ArrayLike, y: ArrayLike, **options: Any) -> Objective:
+    """Logistic regression, with the options of `linear_model`. The later of y's two values is +1."""
+    return linear_model(X, y, "logistic", **options)
 
 
 def _name_list(argument: str, names: object) -> str:
@@ -146,10 +184,13 @@ def _name_list(argument: str, names: object) -> str:
     return names if isinstance(names, str) else feature_list(list(map(str, names)))
 
 
-def _loss_options(l2: object, summed: object, intercept: object, standardize: object) -> dict[str, Any]:
-    return {
-        "l2": arguments.amount("l2", l2),
-        "summed": arguments.switch("summed", summed),
-        "intercept": arguments.switch("intercept", intercept),
-        "standardize": arguments.switch("standardize", standardize),
-    }
+def _loss_options(
+    loss: object, l2: object, summed: object, intercept: object, standardize: object
+) -> LossOptions:
+    return LossOptions(
+        loss=arguments.text("loss", loss, "a name, or a formula in y and z"),
+        l2=arguments.amount("l2", l2),
+        sum=arguments.switch("summed", summed),
+        no_intercept=not arguments.switch("intercept", intercept),
+        no_standardize=not arguments.switch("standardize", standardize),
+    )

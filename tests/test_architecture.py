@@ -1,19 +1,24 @@
-"""Imports go one way, and a new optimizer, surface or view is one edit in one place."""
+"""Imports go one way, and a new optimizer, surface, row loss or view is one edit in one place."""
 
 import ast
+import json
+import re
 import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from gdtui.optim import load
+from gdtui.tui.views.registry import all_views
 from tests.support.command import ROOT
 from tests.support.manual import code_blocks
 
 # Each may import only those before it. docs/architecture.md shows the same order.
 LAYERS = [
     *(f"optim.{name}" for name in ("wording", "errors", "progress", "linalg", "arguments")),
-    *(f"optim.{name}" for name in ("blocks", "formula", "data")),
+    *(f"optim.{name}" for name in ("blocks", "formula", "parameters", "hosting", "data")),
     *(f"optim.{name}" for name in ("problems", "methods", "runs", "verdicts", "studies", "api", "__init__")),
     *(f"tui.{name}" for name in ("__init__", "drawing", "state", "output", "views", "lessons", "app")),
     *(f"tui.{name}" for name in ("terminal", "commands", "main", "entry")),
@@ -51,7 +56,28 @@ def test_imports_go_one_way_and_each_library_has_one_door():
                 assert path.as_posix().startswith(LIBRARIES[top]), f"{path} imports {name}"
 
 
-NEW_RULE, NEW_SURFACE, NEW_VIEW = code_blocks("docs/architecture.md", "python")
+def test_only_the_problems_folder_knows_the_kinds_of_problem():
+    for path in SOURCES:
+        if path.parts[:2] != ("optim", "problems"):
+            assert not re.search(r"isinstance\(.*\wLoss\b", (ROOT / path).read_text(encoding="utf-8")), path
+
+
+NEW_RULE, NEW_SURFACE, NEW_ROW_LOSS, NEW_VIEW = code_blocks("docs/architecture.md", "python")
+
+
+def edited_copy(folder, file, addition):
+    """A function from arguments to the output of a gdtui that has this one addition."""
+    for package in ("optim", "tui"):
+        shutil.copytree(ROOT / package, folder / "gdtui" / package)
+    (folder / "gdtui" / "__init__.py").touch()
+    with open(folder / "gdtui" / file, "a", encoding="utf-8") as source:
+        source.write(addition)
+
+    def output(words):
+        command = [sys.executable, "-c", "from gdtui.tui.main import main; main()", *words.split(), "--ascii"]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+
+    return output
 
 
 @pytest.mark.parametrize(
@@ -63,15 +89,26 @@ NEW_RULE, NEW_SURFACE, NEW_VIEW = code_blocks("docs/architecture.md", "python")
     ],
 )
 def test_an_addition_is_one_edit_in_one_place(tmp_path, file, addition, arguments, name, shown):
-    for package in ("optim", "tui"):
-        shutil.copytree(ROOT / package, tmp_path / "gdtui" / package)
-    (tmp_path / "gdtui" / "__init__.py").touch()
-    with open(tmp_path / "gdtui" / file, "a", encoding="utf-8") as source:
-        source.write(addition)
-
-    def output(words):
-        command = [sys.executable, "-c", "from gdtui.tui.main import main; main()", *words.split(), "--ascii"]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-
+    output = edited_copy(tmp_path, file, addition)
     assert f"\n  {name} " in output("list")
     assert shown in output(f"plot {arguments} --at 3")
+
+
+def test_a_row_loss_is_one_edit_and_runs_under_sgd_newton_and_every_view(tmp_path):
+    output = edited_copy(tmp_path, "optim/problems/row_losses.py", NEW_ROW_LOSS)
+    assert "\n  exponential " in output("list")
+    scene = "challenger --loss exponential -o sgd:batch=4 -o newton"
+    sgd, newton = json.loads(output(f"run {scene} --format json"))["runs"]
+
+    data = load("challenger").model.data
+    intercept, slope = newton["coefficients"].values()
+    losses = np.exp(-data.y * (intercept + slope * data.X[:, 0]))
+    assert newton["verdict"] == "converged"
+    assert newton["loss"][-1] == pytest.approx(losses.mean())
+    assert [losses @ data.y, losses @ (data.y * data.X[:, 0])] == pytest.approx([0, 0], abs=1e-6)
+    assert min(sgd["loss"]) == pytest.approx(newton["loss"][-1], rel=0.01)
+
+    names = list(all_views())
+    for first in range(0, len(names), 2):
+        picture = output(f"plot {scene} --at 3 --view {','.join(names[first : first + 2])}")
+        assert picture.count("+-") >= 4, picture

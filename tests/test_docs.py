@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from gdtui.optim import minimize
 from gdtui.tui.app.actions import GROUPS
 from gdtui.tui.lessons.lesson import read_lesson
 from gdtui.tui.lessons.progress import Study
@@ -26,7 +27,18 @@ LINES += [
 def examples(folder):
     (folder / "mine.py").write_text(code_blocks("docs/optimizers.md", "python")[0])
     (folder / "week3.md").write_text(code_blocks("docs/teaching.md", "markdown")[0])
+    problems = code_blocks("docs/problems.md", "python")
+    for name, code in zip(("quadratic", "softmax", "network"), problems, strict=True):
+        (folder / f"{name}.py").write_text(code)
     return folder
+
+
+def test_the_example_problems_reach_their_minima(examples):
+    quadratic = minimize("quadratic.py", "cg")
+    assert quadratic.w[-1] == pytest.approx([0.2, 0.6])
+    weights = minimize("softmax.py", "lbfgs").w[-1].reshape(2, 3)
+    assert [([1, x] @ weights).argmax() for x in (-2, -1, 0, 0.5, 1, 2)] == [0, 0, 1, 1, 2, 2]
+    assert minimize("network.py", "bfgs").loss[-1] < 1e-10
 
 
 @pytest.mark.parametrize("line", dict.fromkeys(line for line in LINES if line.startswith("gdtui")))

@@ -29,7 +29,7 @@ def test_run_agrees_with_the_reference(case):
     def close(wanted):
         return pytest.approx(wanted, rel=case.get("rtol", 1e-8), abs=case.get("atol", 1e-12))
 
-    for column in ("w", "loss", "grad_norm"):
+    for column in ("w", "loss", "test_loss", "grad_norm"):
         for step, wanted in case.get(column, {}).items():
             assert run[column][int(step)] == close(wanted)
     for name, wanted in case.get("coefficients", {}).items():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.optim.data.dataset import DataOptions, Dataset, check_size
+from gdtui.optim.data.dataset import DataOptions, Dataset, Labels, check_size
 from gdtui.optim.errors import InputError
 
 BLOB_ROWS, BLOB_DIMS = 400, 2
@@ -16,6 +16,7 @@ class DataSet(NamedTuple):
     credit: str = ""
     label: str = ""
     without: str = ""  # a class that is left out, so that two remain
+    loss: str = "logistic"  # its default
 
 
 DATA_SETS = {
@@ -33,13 +34,19 @@ DATA_SETS = {
         "Wolberg, Street and Mangasarian (1995), UCI repository, CC BY 4.0",
         label="diagnosis",
     ),
+    "engel": DataSet(
+        "food spending by income, 235 households: a regression",
+        "Engel (1857), as used by Koenker and Bassett (1982)",
+        label="food",
+        loss="squared",
+    ),
     "blobs": DataSet("two seeded clouds, sized by --rows and --dims"),
 }
 
 
-def load_builtin(name: str, options: DataOptions, seed: int) -> Dataset:
+def load_builtin(name: str, options: DataOptions, labels: Labels, seed: int) -> Dataset:
     if name == "blobs":
-        if options != DataOptions(rows=options.rows, dims=options.dims):
+        if options != DataOptions(rows=options.rows, dims=options.dims, test=options.test):
             raise InputError("blobs has no columns to choose; it takes --rows and --dims")
         return blobs(options.rows or BLOB_ROWS, options.dims or BLOB_DIMS, seed)
     from gdtui.optim.data.recode import read_dataset
@@ -47,7 +54,7 @@ def load_builtin(name: str, options: DataOptions, seed: int) -> Dataset:
     without = "" if options.label or options.positive.casefold() == "setosa" else DATA_SETS[name].without
     path = Path(__file__).with_name("sets") / f"{name}.csv"
     options = options._replace(label=options.label or DATA_SETS[name].label, encoding="utf-8")
-    return read_dataset(path, options, without=without)._replace(name=name)
+    return read_dataset(path, options, labels, without=without)._replace(name=name)
 
 
 def blobs(rows: int, dims: int, seed: int) -> Dataset:

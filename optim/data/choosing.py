@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.optim.data.cells import category
-from gdtui.optim.data.dataset import DataOptions
+from gdtui.optim.data.cells import category, number
+from gdtui.optim.data.columns import Column
+from gdtui.optim.data.dataset import DataOptions, Labels
 from gdtui.optim.data.features import why_left_out
 from gdtui.optim.data.names import Finder, is_label_name
 from gdtui.optim.data.table import Source, Table
@@ -25,7 +26,7 @@ class Choice(NamedTuple):
     named: Set[str]  # the columns that the user asked for by name
 
 
-def choose(source: Source, options: DataOptions, progress: Progress) -> Choice:
+def choose(source: Source, options: DataOptions, labels: Labels, progress: Progress) -> Choice:
     find = Finder(source.names)
     dropped, asked = find.several(options.drop), find.several(options.features)
     names = [name for name in source.names if name not in dropped]
@@ -33,14 +34,19 @@ def choose(source: Source, options: DataOptions, progress: Progress) -> Choice:
         raise InputError("--drop leaves fewer than the two columns that are needed: a feature and a label")
 
     def read(label: str, features: Set[str]) -> Table:
-        return source.read([name for name in names if name in features and name != label], label, progress)
+        words = {label: True} if labels is Labels.CLASSES or options.positive else {}
+        return source.read(
+            [name for name in names if name in features and name != label], label, progress, words
+        )
 
     label = find.one(options.label) if options.label else names[-1]
     if label in dropped:
         raise InputError(f"{quoted(label)} is the label, so it cannot be dropped")
     table = read(label, asked or set(names))
     _refuse_stray_row(table, options.positive)
-    if not options.label:
+    if not options.label and not table.columns[-1].words:
+        _refuse_rivals(label, [name for name in names[:-1] if is_label_name(name) and name not in asked])
+    elif not options.label:
         is_usable = _is_usable_label(table, options.positive)
         others = [name for name in names[:-1] if name not in asked and (is_label_name(name) or not is_usable)]
         rivals = read(label, set(others)) if asked and others else table
@@ -58,7 +64,7 @@ def choose(source: Source, options: DataOptions, progress: Progress) -> Choice:
 def likely_label(source: Source, progress: Progress) -> str:
     """The label that would be chosen by default, or the last column if none would."""
     with suppress(InputError):
-        return choose(source, DataOptions(), progress).table.columns[-1].name
+        return choose(source, DataOptions(), Labels.CLASSES, progress).table.columns[-1].name
     return next(filter(is_label_name, reversed(source.names)), source.names[-1])
 
 
@@ -99,12 +105,22 @@ def _check_last(table: Table, rivals: Set[str]) -> tuple[str, str]:
     last = table.columns[-1].name
     if not rivals or is_label_name(last):
         return "", ""
-    if strong := _two_valued(table, rivals):
+    _refuse_rivals(last, _two_valued(table, rivals))
+    return f"the label is the last column, {last}, and not {listed(sorted(rivals))}; see --label", ""
+
+
+def _refuse_rivals(last: str, rivals: list[str]) -> None:
+    if rivals and not is_label_name(last):
         raise InputError(
-            f"the last column is {quoted(last)}, but {quoted(strong[0])} is named as a label; "
+            f"the last column is {quoted(last)}, but {quoted(rivals[0])} is named as a label; "
             "say which to predict with --label"
         )
-    return f"the label is the last column, {last}, and not {listed(sorted(rivals))}; see --label", ""
+
+
+def pointer_to_regression(label: Column) -> str:
+    """For the end of a message about a label with many values."""
+    is_numeric = all(number(level) is not None for level in label.levels)
+    return f"; to predict {label.name} as a number, use --loss squared" if is_numeric else ""
 
 
 def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
@@ -115,14 +131,17 @@ def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
     useful = (each for j, each in enumerate(table.columns[:-1]) if not why_left_out(each, table.values[:, j]))
     first = next(useful, last).name
     leading = [first] if first in candidates and not any(map(is_label_name, others)) else []
-    found = named or leading
+    found, pointer = named or leading, pointer_to_regression(last)
     if len(found) == 1 and not is_label_name(last.name):
-        return f"the label is {found[0]}, as the last column has more than two values; see --label", found[0]
+        return (
+            f"the label is {found[0]}, as the last column has more than two values; see --label{pointer}",
+            found[0],
+        )
     way_out = "choose another column with --label"
     if candidates:
         way_out = f"choose one that has two with --label ({listed(candidates)})"
     count = f"{len(last.levels):,} values" if not last.is_full else "thousands of values"
     raise InputError(
         f"the last column, {quoted(last.name)}, has {count} ({listed(last.levels, 4)}); "
-        f"{way_out}, or set one value against the rest with --positive"
+        f"{way_out}, or set one value against the rest with --positive{pointer}"
     )

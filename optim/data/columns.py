@@ -29,6 +29,7 @@ class Column:
         self.mark = "."  # the decimal mark; empty if nothing settles it
         self.is_settled = False  # the mark is a guess until then
         self.proof = ""  # the cell that shows the mark, and where it is
+        self._has_seen_cells = False
         self.unit = ""  # that follows its numbers
         self.percent = False
         self.levels: list[str] = []
@@ -37,15 +38,20 @@ class Column:
 
     def settle_kind(self, cells: Sequence[str]) -> None:
         """Numbers or words, by the majority of the first cells that are not gaps."""
+        if self._has_seen_cells or self.words:
+            return
+        present = [cell for cell in cells if tidy(cell).casefold() not in NUMBER_GAPS][:60]
+        if not present:
+            return
+        self._has_seen_cells = True
+        self.percent = 2 * sum("%" in cell for cell in present) > len(present)
+        is_text = 2 * sum(map(is_word, present)) > len(present)
+        if is_text:
+            ((common, count),) = Counter(map(unit, present)).most_common(1)
+            if common and 2 * count > len(present):
+                is_text, self.unit = False, common
         if self.words is None:
-            present = [cell for cell in cells if tidy(cell).casefold() not in NUMBER_GAPS][:60]
-            if present:
-                self.words = 2 * sum(map(is_word, present)) > len(present)
-                self.percent = 2 * sum("%" in cell for cell in present) > len(present)
-            if self.words:
-                ((common, count),) = Counter(map(unit, present)).most_common(1)
-                if common and 2 * count > len(present):
-                    self.words, self.unit = False, common
+            self.words = is_text
 
     @property
     def is_full(self) -> bool:

@@ -1,13 +1,15 @@
 """A table that is ready to fit."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from enum import Enum
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdtui.optim.blocks import sum_blocks
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Matrix, Vector
+from gdtui.optim.wording import exact
 
 MAX_COLUMNS = 5000
 MAX_CELLS = 200_000_000
@@ -25,6 +27,7 @@ class DataOptions(NamedTuple):
     encoding: str = ""
     decimal: str = ""  # "point" or "comma", for numbers such as 1,234 that could be either
     header: str = ""  # "yes" or "no", where the first row could be either
+    test: str = ""  # a file or a share of rows to hold out
     rows: int | None = None  # of blobs
     dims: int | None = None
 
@@ -34,13 +37,38 @@ def feature_list(names: Sequence[str]) -> str:
     return ",".join('"' + name.replace('"', '""') + '"' if {*name} & {*',"'} else name for name in names)
 
 
+class Labels(Enum):
+    """What a loss makes of the label. Text is always two classes, and so is any label with a --positive."""
+
+    CLASSES = "two classes, as -1 and +1"
+    NUMBERS = "its numbers"
+    EITHER = "two classes if it has two values, and else its numbers"
+
+
+class Ingredient(NamedTuple):
+    column: str
+    level: str | None  # that it indicates, if the column is text
+
+
+class Recipe(NamedTuple):
+    """How a file's columns became a data set, so that another file's can follow."""
+
+    features: list[Ingredient]
+    levels: dict[str, list[str]]  # of each text column, the base first
+    label: str
+    labels: list[str]  # its values, if it is classes
+
+
 class Dataset(NamedTuple):
     name: str
     X: Matrix
-    y: Vector  # -1 or +1
+    y: Vector
     features: Sequence[str]
-    classes: tuple[str, str] = ("-1", "+1")  # the names of -1 and +1
+    classes: tuple[str, str] | None = ("-1", "+1")  # the names of -1 and +1; None if y is a quantity
     notes: Sequence[str] = ()
+    label: str = "y"
+    recipe: Recipe | None = None
+    held_out: Any = None  # a Dataset of rows to test on
 
     def moments(self) -> tuple[Vector, Vector]:
         """Each column's mean and population standard deviation, which is exactly 0 if it is constant."""
@@ -55,6 +83,14 @@ class Dataset(NamedTuple):
 
         offset, square = (total / n for total in sum_blocks(block, X))
         return origin + offset, np.sqrt(np.maximum(square - offset**2, 0))
+
+
+def as_labels(values: Vector, wanted: Labels) -> tuple[Vector, tuple[str, str] | None]:
+    """Numbers as y, and their two classes if they are to be taken as such."""
+    low, high = float(values.min()), float(values.max())
+    if wanted is Labels.EITHER and low < high and ((values == low) | (values == high)).all():
+        return np.where(values == high, 1.0, -1.0), (exact(low), exact(high))
+    return values, None
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,7 +1,7 @@
 """Reads a table whose cells are set apart by commas, tabs or the like, into one matrix."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TextIO
 
@@ -13,7 +13,7 @@ from gdtui.optim.data.cells import number, tidy
 from gdtui.optim.data.columns import Column, OtherMark
 from gdtui.optim.data.dataset import DataOptions, check_size
 from gdtui.optim.data.layout import find_layout, split_rows
-from gdtui.optim.data.names import distinct
+from gdtui.optim.data.names import Finder, distinct
 from gdtui.optim.data.table import Table
 from gdtui.optim.data.text import limited_lines
 from gdtui.optim.errors import InputError
@@ -64,14 +64,16 @@ class DelimitedFile:
             raise InputError("the table needs at least two columns: a feature and a label")
         return places
 
-    def read(self, features: Sequence[str], label: str, progress: Progress) -> Table:
+    def read(
+        self, features: Sequence[str], label: str, progress: Progress, words: Mapping[str, bool]
+    ) -> Table:
         """Most files have one decimal mark throughout. Any other is surveyed, and then read again."""
-        columns, dialect = self._columns(features, label), self._layout.dialect
+        columns, dialect = self._columns([*features, label], words), self._layout.dialect
         marks.guess(columns, self._sample, self._chosen_mark, dialect.separator)
         try:
             values = self._values(columns, progress)
         except OtherMark:
-            columns = self._columns(features, label)
+            columns = self._columns([*features, label], words)
             rows = split_rows(self._lines(), dialect, self._layout.lines_above)
             marks.settle(columns, rows, self._chosen_mark, dialect.separator, progress)
             values = self._values(columns, progress)
@@ -80,11 +82,12 @@ class DelimitedFile:
             notes.append(f"the comma in {cell} is read as a decimal mark; --decimal point makes it thousands")
         return Table(list(columns.values()), values, notes)
 
-    def _columns(self, features: Sequence[str], label: str) -> dict[int, Column]:
-        columns = {self._places[name]: Column(name) for name in features}
+    def _columns(self, names: Sequence[str], words: Mapping[str, bool]) -> dict[int, Column]:
+        find = Finder(self.names)
+        columns = {self._places[find.one(name)]: Column(name, words.get(name)) for name in names}
         for j, column in columns.items():
             column.settle_kind(self._sample[j])
-        return columns | {self._places[label]: Column(label, words=True)}
+        return columns
 
     def _lines(self) -> Iterator[str]:
         return islice(limited_lines(self._text), self._layout.lines_above, None)

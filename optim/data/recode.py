@@ -7,9 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.optim.data.cells import category, number
-from gdtui.optim.data.choosing import Choice, choose
+from gdtui.optim.data.choosing import Choice, choose, pointer_to_regression
 from gdtui.optim.data.columns import Column
-from gdtui.optim.data.dataset import MAX_VALUE, DataOptions, Dataset, check_size
+from gdtui.optim.data.dataset import (
+    MAX_VALUE,
+    DataOptions,
+    Dataset,
+    Ingredient,
+    Labels,
+    Recipe,
+    as_labels,
+    check_size,
+)
 from gdtui.optim.data.features import Feature, features_of, why_left_out
 from gdtui.optim.data.formats import open_table
 from gdtui.optim.data.names import is_id_name
@@ -24,19 +33,19 @@ _LINES_LISTED = 6
 
 
 def read_dataset(
-    path: Path, options: DataOptions, progress: Progress = unwatched, without: str = ""
+    path: Path, options: DataOptions, labels: Labels, progress: Progress = unwatched, without: str = ""
 ) -> Dataset:
     """Reads a file. `without` names a class whose rows are not wanted."""
     with open_table(path, options) as source:
-        return _recode(path.name, choose(source, options, progress), options.positive, without)
+        return _recode(
+            path.name, choose(source, options, labels, progress), labels, options.positive, without
+        )
 
 
-def _recode(name: str, choice: Choice, positive: str, without: str) -> Dataset:
+def _recode(name: str, choice: Choice, wanted: Labels, positive: str, without: str) -> Dataset:
     table, named = choice
     *columns, label = table.columns
     values, notes, labels = table.values, table.notes, table.values[:, -2]
-    if not len(values):
-        raise InputError("there are no rows below the header")
     used = []
     has_gaps = np.asarray(np.isnan(values).any(axis=0))
     for j, column in enumerate(columns):
@@ -45,13 +54,16 @@ def _recode(name: str, choice: Choice, positive: str, without: str) -> Dataset:
             notes.append(f"left out {column.name}: {reason}")
         else:
             used.append(j)
-    kept = _whole_rows(table, [j for j in [*used, len(columns)] if has_gaps[j]], named)
+    kept = whole_rows(table, [j for j in [*used, len(columns)] if has_gaps[j]], named)
     if without:
         kept &= labels != label.code(without)
-    _refuse_typos(table, used, kept)
+    refuse_typos(table, [*used, len(columns)], kept)
 
-    y, classes = _two_classes(label, labels[kept], positive)
-    notes.append(f"{label.name}: +1 is {classes[1]}, -1 is {classes[0]}")
+    y, classes, label_values = _labels(label, labels[kept], wanted, positive)
+    if classes:
+        notes.append(f"{label.name}: +1 is {classes[1]}, -1 is {classes[0]}")
+    else:
+        notes.append(f"{label.name} is the label, and keeps its numbers")
     features: list[Feature] = []
     for j in used:
         codes = values[kept, j] if columns[j].words else values[:0, j]
@@ -63,12 +75,40 @@ def _recode(name: str, choice: Choice, positive: str, without: str) -> Dataset:
     for place, feature in enumerate(features):
         if feature.level is not None:
             X[:, place] = X[:, place] == feature.level
-    return Dataset(name, X, y, [feature.name for feature in features], classes, notes)
+    texts = [j for j in dict.fromkeys(feature.column for feature in features) if columns[j].words]
+    recipe = Recipe(
+        [_ingredient(columns[feature.column], feature.level) for feature in features],
+        {
+            columns[j].name: [columns[j].levels[i] for i in columns[j].in_order(values[kept, j])]
+            for j in texts
+        },
+        label.name,
+        label_values,
+    )
+    return Dataset(name, X, y, [feature.name for feature in features], classes, notes, label.name, recipe)
 
 
-def _whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
+def _ingredient(column: Column, level: int | None) -> Ingredient:
+    return Ingredient(column.name, None if level is None else column.levels[level])
+
+
+def _labels(
+    label: Column, values: Vector, wanted: Labels, positive: str
+) -> tuple[Vector, tuple[str, str] | None, list[str]]:
+    """y, the names of -1 and +1 if it is classes, and then all the values that those stand for."""
+    if label.words:
+        y, classes = _two_classes(label, values, positive)
+        return y, classes, [label.levels[level] for level in label.in_order(values)]
+    y, numbers = as_labels(values, wanted)
+    return y, numbers, list(numbers or ())
+
+
+def whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
     """The rows with no gap in these columns. Only columns that the user named may cost most of the rows."""
+    if not len(table.values):
+        raise InputError("there are no rows below the header")
     gaps = {table.columns[j].name: np.isnan(table.values[:, j]) for j in gappy}
+    gaps = {name: found for name, found in gaps.items() if found.any()}
     names = sorted(gaps, key=lambda name: -int(gaps[name].sum()))
     kept, accepted = np.ones(len(table.values), bool), np.ones(len(table.values), bool)
     for name in names:
@@ -94,7 +134,7 @@ def _whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
     return kept
 
 
-def _refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
+def refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
     bad = np.argwhere(np.isinf(table.values)[:, used] & kept[:, None])
     if len(bad):
         column, line = table.columns[used[bad[0, 1]]], int(table.values[bad[0, 0], -1])
@@ -119,7 +159,7 @@ def _two_classes(label: Column, codes: Vector, positive: str) -> tuple[Vector, t
     if len(levels) > 2 and not positive:
         raise InputError(
             f"the label {quoted(label.name)} has {len(levels):,} classes ({listed(names)}); set one against "
-            "the rest with --positive, or choose another column with --label"
+            f"the rest with --positive, or choose another column with --label{pointer_to_regression(label)}"
         )
     keys = [category(name) for name in names]
     if positive and category(positive) not in keys:

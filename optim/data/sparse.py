@@ -1,8 +1,9 @@
 """Reads LIBSVM's format: on each line a label, and then index:value for each feature that is not 0."""
 
 import re
+import sys
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TextIO
 
 import numpy as np
@@ -36,14 +37,14 @@ class SparseFile:
     """An index that never occurs gives no column."""
 
     def __init__(self, text: TextIO) -> None:
-        self._label = Column(LABEL, words=True)
-        self._codes, self._lines = array("d"), array("d")
+        self._labels: list[str] = []
+        self._lines = array("q")
         self._rows, self._indices, self._values = array("q"), array("q"), array("d")
         seen: set[int] = set()
         for number, line in enumerate(limited_lines(text), 1):
             if fields := _fields(line):
                 seen.update(self._add_row(number, fields))
-                check_size(len(self._codes), len(seen))
+                check_size(len(self._labels), len(seen))
         self._places = {f"x{index}": place for place, index in enumerate(sorted(seen))}
         self._order = np.array(sorted(seen))
         self.names = [*self._places, LABEL]
@@ -63,22 +64,28 @@ class SparseFile:
             row[place] = value
         if ":" in label:
             raise InputError(f"line {number} has no label, in what looks like a LIBSVM file")
-        self._rows.extend([len(self._codes)] * len(row))
+        self._rows.extend([len(self._labels)] * len(row))
         self._indices.extend(row)
         self._values.extend(row.values())
-        self._codes.append(self._label.code(label))
+        self._labels.append(sys.intern(label))
         self._lines.append(number)
         return row
 
-    def read(self, features: Sequence[str], label: str, progress: Progress) -> Table:
+    def read(
+        self, features: Sequence[str], label: str, progress: Progress, words: Mapping[str, bool]
+    ) -> Table:
         if label != LABEL:
             raise InputError("the label of a LIBSVM file is the first number on each line; leave out --label")
-        values = np.zeros((len(self._codes), len(features) + 2))
-        values[:, -2], values[:, -1] = self._codes, self._lines
+        values = np.zeros((len(self._labels), len(features) + 2))
+        last = Column(LABEL, words.get(LABEL))
+        last.is_settled = True  # its decimal mark is a point
+        values[:, -2], values[:, -1] = last.convert(self._labels, self._lines), self._lines
         columns = np.full(len(self._order), -1)
-        columns[[self._places[name] for name in features]] = np.arange(len(features))
+        for place, name in enumerate(features):
+            if name in self._places:  # a file to test on may never use an index
+                columns[self._places[name]] = place
         targets = columns[np.searchsorted(self._order, self._indices)]
         wanted = targets >= 0
         values[np.asarray(self._rows)[wanted], targets[wanted]] = np.asarray(self._values)[wanted]
         notes = ["it is read as LIBSVM, in which a value that is left out is 0"]
-        return Table([*(Column(name, words=False) for name in features), self._label], values, notes)
+        return Table([*(Column(name, words=False) for name in features), last], values, notes)

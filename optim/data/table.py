@@ -1,6 +1,6 @@
 """What every format of file offers: named columns, and their values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from gdtui.optim.data.columns import Column
@@ -19,4 +19,7 @@ class Source(Protocol):
     def names(self) -> Sequence[str]:
         """The columns that could be the label or a feature, in file order."""
 
-    def read(self, features: Sequence[str], label: str, progress: Progress) -> Table: ...
+    def read(
+        self, features: Sequence[str], label: str, progress: Progress, words: Mapping[str, bool]
+    ) -> Table:
+        """`words` says which columns are text, where that is not left to their cells."""

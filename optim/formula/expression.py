@@ -157,8 +157,10 @@ OPERATIONS: dict[str, Operation] = {
     "acosh": _unary(np.arccosh, lambda x, y: ONE / apply("sinh", y)),
     "atanh": _unary(np.arctanh, lambda x, y: ONE / (ONE - x**TWO)),
     "erf": _unary(_erf, lambda x, y: number(2 / math.sqrt(math.pi)) * apply("exp", -(x**TWO))),
-    "sigmoid": _unary(lambda x: np.exp(-np.logaddexp(0, -x)), lambda x, y: y * apply("sigmoid", -x)),
-    "softplus": _unary(lambda x: np.logaddexp(0, x), lambda x, y: apply("sigmoid", x)),
+    "sigmoid": _unary(lambda x: 1 / (1 + np.exp(-x)), lambda x, y: y * apply("sigmoid", -x)),
+    "softplus": _unary(
+        lambda x: np.log1p(np.exp(-abs(x))) + np.maximum(x, 0), lambda x, y: apply("sigmoid", x)
+    ),
     "relu": _unary(lambda x: np.maximum(x, 0), lambda x, y: _wins(x, ZERO)),
     "floor": _unary(np.floor, lambda x, y: ZERO),
     "ceil": _unary(np.ceil, lambda x, y: ZERO),
@@ -176,6 +178,18 @@ def in_order(roots: Iterable[Expr]) -> list[Expr]:
         else:
             done[stack.pop()] = None
     return list(done)
+
+
+def substituted(root: Expr, variable: str, value: Expr) -> Expr:
+    """With `value` in a variable's place, and its products simplified."""
+    new: dict[Expr, Expr] = {}
+    for part in in_order([root]):
+        args = [new[arg] for arg in part.args]
+        if args:
+            new[part] = args[0] * args[1] if part.name == "*" else apply(part.name, *args)
+        else:
+            new[part] = value if part.name == variable else part
+    return new[root]
 
 
 def gradient(root: Expr, variables: Sequence[str]) -> list[Expr]:

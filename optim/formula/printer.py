@@ -29,6 +29,11 @@ def written(root: Expr, most: int = MAX_LENGTH, digits: int = 10) -> str:
     return texts[root].text
 
 
+def as_understood(typed: Expr) -> str:
+    """What a user typed, in full. It has no shared parts, so it grows only by its brackets and spaces."""
+    return written(typed, most=10 * MAX_LENGTH, digits=15)
+
+
 def _write(part: Expr, args: list[_Text], digits: int) -> _Text:
     if part.value is not None:
         return _Text(brief(part.value, digits), _ATOM if part.value >= 0 else _PRODUCT)

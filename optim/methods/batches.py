@@ -9,10 +9,10 @@ _DRAW = 4096
 
 
 class Batches:
-    def __init__(self, rows: int, size: int, replace: bool, seed: int) -> None:
-        self._rows, self._size, self._replace, self._seed = rows, size, replace, seed
+    def __init__(self, rows: int, size: int, sampling: str, seed: int) -> None:
+        self._rows, self._size, self._sampling, self._seed = rows, size, sampling, seed
         # A draw has a line for each pass. With replacement, a "pass" is one batch.
-        self._length = size if replace else rows
+        self._length = size if sampling == "replace" else rows
         self._steps_a_line = -(-self._length // size)
         self._lines = max(1, _DRAW // self._length)
         self._latest = (0, self._draw(0))
@@ -27,7 +27,7 @@ class Batches:
 
     def _draw(self, number: int) -> Indices:
         random = np.random.default_rng([self._seed, number])
-        if self._replace:
+        if self._sampling == "replace":
             return random.integers(self._rows, size=(self._lines, self._size), dtype=np.intp)
         order = np.tile(np.arange(self._rows), (self._lines, 1))
-        return random.permuted(order, axis=1, out=order)
+        return order if self._sampling == "order" else random.permuted(order, axis=1, out=order)

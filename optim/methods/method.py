@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.methods import parameters as shared
-from gdtui.optim.methods.parameters import Parameter
+from gdtui.optim.parameters import Parameter
 from gdtui.optim.problems.objective import Scale
 
 T = TypeVar("T")
@@ -58,8 +58,10 @@ class Method:
     @property
     def parameters(self) -> dict[str, Parameter]:
         found = [shared.LR, *self.own, shared.SCHEDULE]
-        found += [shared.BATCH, shared.SAMPLING] * self.samples
-        found += [shared.SEARCH, shared.SHRINK, shared.ARMIJO] * self.searches
+        if self.samples:
+            found += [shared.BATCH, shared.SAMPLING]
+        if self.searches:
+            found += [shared.SEARCH, shared.SHRINK, shared.ARMIJO]
         found += [shared.STEPS, shared.UNTIL]
         return {p.name: p._replace(default=self.defaults.get(p.name, p.default)) for p in found}
 

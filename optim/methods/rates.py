@@ -10,6 +10,7 @@ from gdtui.optim.linalg import Vector, norm
 from gdtui.optim.methods.method import Here, Method, silent
 from gdtui.optim.methods.parameters import DEFAULT_STEPS, DEFAULT_TOL
 from gdtui.optim.problems.objective import Objective
+from gdtui.optim.progress import stop_if_cancelled
 
 # A trial on a costly loss is cut short, so that it takes about this many microseconds at most.
 _TRIAL_COST = 500_000
@@ -57,6 +58,7 @@ def _ends_uphill(method: Method, problem: Objective, start: Vector, rate: float)
     loss, g = problem.evaluate(w)
     losses = [loss]
     for t in range(1, min(DEFAULT_STEPS, int(_TRIAL_COST / problem.cost)) + 1):
+        stop_if_cancelled()
         s, memory = rule(Here(w, g, t, rate, problem.hessian), memory, silent)
         w = w + s
         loss, g = problem.evaluate(w)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdtui.optim.linalg import Matrix, Vector, positive_definite, solve
 from gdtui.optim.methods.method import METHODS, Here, Note, method
-from gdtui.optim.methods.parameters import DECAY, POSITIVE, Parameter, whole
+from gdtui.optim.parameters import DECAY, POSITIVE, Parameter, whole
 
 __all__ = ["METHODS"]
 

@@ -3,75 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable
 
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.formula.parser import split_commas
 from gdtui.optim.methods.method import Method
 from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.methods.script import Script, load_script
+from gdtui.optim.methods.stage import THEN, Plan, Stage
 from gdtui.optim.wording import quoted
-
-if TYPE_CHECKING:
-    from gdtui.optim.methods.script import Script
 
 MAX_STAGES = 100
 WARM_START = "gd:steps=10 then newton"
 
-_THEN = re.compile(r"(?:^|\s+)then(?:\s+|$)")
 _SCRIPT = re.compile(r"(.*?\.py)\s*(?::(.*))?", re.DOTALL | re.IGNORECASE)
-_ALIASES = {"eta": "lr", "η": "lr", "epsilon": "eps", "ε": "eps", "β": "beta"}
-
-
-class Stage(NamedTuple):
-    """A method and the settings that were given for it, as they were typed."""
-
-    method: Method | Script
-    given: tuple[tuple[str, str], ...] = ()
-
-    def __str__(self) -> str:
-        settings = ",".join(f"{name}={text}" for name, text in self.given)
-        return f"{self.method.name}:{settings}" if settings else self.method.name
-
-    def text(self, name: str) -> str:
-        return dict(self.given).get(name, "")
-
-    def values(self) -> dict[str, Any]:
-        """Every parameter's value. It is None where there is neither a setting nor a default."""
-        parameters = self.method.parameters
-        defaults = {name: parameter.default for name, parameter in parameters.items()}
-        return defaults | {name: parameters[name].read(text) for name, text in self.given}
-
-    def changed(self, changes: Mapping[str, str]) -> Stage:
-        """This stage with other settings, checked. An empty text restores the default."""
-        given = dict(self.given) | {self.resolve(name): text.strip() for name, text in changes.items()}
-        stage = Stage(self.method, tuple((name, text) for name, text in given.items() if text))
-        stage.values()
-        if len(_THEN.split(str(stage))) > 1:
-            raise InputError(f"{quoted(str(stage))} cannot hold the word 'then'")
-        return stage
-
-    def resolve(self, name: str) -> str:
-        """A parameter's own name, from any of its spellings."""
-        parameters = self.method.parameters
-        for spelling in (name, *parameters):
-            if spelling in parameters and usual_name(spelling) == usual_name(name):
-                return spelling
-        raise InputError(
-            f"{self.method.name} has no parameter {quoted(name)}; it has {', '.join(parameters)}"
-        )
-
-
-Plan = tuple[Stage, ...]
-
-
-def usual_name(name: str) -> str:
-    return _ALIASES.get(name.lower(), name.lower())
 
 
 def script_names(text: str) -> set[str]:
     """The users' files that reading this OPTIMIZER would run."""
-    return {found[1] for part in _THEN.split(text.strip()) if (found := _SCRIPT.fullmatch(part))}
+    return {found[1] for part in THEN.split(text.strip()) if (found := _SCRIPT.fullmatch(part))}
 
 
 def scripts_of(plans: Iterable[Plan]) -> dict[str, Script]:
@@ -82,7 +32,7 @@ def scripts_of(plans: Iterable[Plan]) -> dict[str, Script]:
 def parse_plan(text: str, scripts: dict[str, Script] | None = None) -> Plan:
     """A user's file is taken from `scripts` if it is there, and is otherwise read and added to it."""
     scripts = {} if scripts is None else scripts
-    parts = _THEN.split(text.strip())
+    parts = THEN.split(text.strip())
     if len(parts) > MAX_STAGES:
         raise InputError(f"the optimizer has {len(parts):,} stages; the limit is {MAX_STAGES}")
     if not all(parts):
@@ -96,8 +46,6 @@ def plan_text(plan: Plan) -> str:
 
 def _parse_stage(text: str, scripts: dict[str, Script]) -> Stage:
     if script := _SCRIPT.fullmatch(text):
-        from gdtui.optim.methods.script import load_script
-
         if script[1] not in scripts:
             scripts[script[1]] = load_script(script[1])
         stage, settings = Stage(scripts[script[1]]), script[2] or ""

@@ -53,6 +53,13 @@ class FunctionLoss(Objective):
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
         return float(self._loss(w)), self._gradient(w)
 
+    def has(self, role: str) -> bool:
+        """Whether the caller gave the "gradient" or the "Hessian"."""
+        return self._functions[role] is not None
+
+    def loss_at(self, w: Vector) -> float:
+        return float(self._loss(w))
+
     def losses(self, points: Matrix) -> Vector:
         return np.array([self._loss(w) for w in points])
 

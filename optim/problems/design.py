@@ -7,7 +7,8 @@ import numpy as np
 
 from gdtui.optim.blocks import gram
 from gdtui.optim.linalg import MAX_DENSE, Indices, Matrix, Vector, null_space
-from gdtui.optim.problems.objective import Design, Objective
+from gdtui.optim.problems.model import Model
+from gdtui.optim.problems.objective import Objective
 
 # A weight takes part in a direction if it has more than this share of it.
 _INVOLVED = 1e-6
@@ -31,18 +32,18 @@ class Collinearity(NamedTuple):
 _known: WeakKeyDictionary[Objective, Collinearity] = WeakKeyDictionary()
 
 
-def sample_of(design: Design) -> Indices:
+def sample_of(model: Model) -> Indices:
     """Rows that span every direction, unless some value is rare. They settle most large tables."""
-    count, columns = design.X.shape
+    count, columns = model.data.X.shape
     return np.unique(np.linspace(0, count - 1, min(count, 1000 + 20 * columns)).astype(np.intp))
 
 
-def conditioned(design: Design, chosen: Indices | slice) -> Conditioned:
-    sample = design.X[sample_of(design)]
-    middle = np.sort(sample, axis=0)[len(sample) // 2] * design.intercept
-    first = int(design.intercept)
-    rows = np.ones((len(design.y[chosen]), first + len(middle)))
-    np.subtract(design.X[chosen], middle, out=rows[:, first:])
+def conditioned(model: Model, chosen: Indices | slice) -> Conditioned:
+    sample = model.data.X[sample_of(model)]
+    middle = np.sort(sample, axis=0)[len(sample) // 2] * model.scaling.intercept
+    first = int(model.scaling.intercept)
+    rows = np.ones((len(model.data.y[chosen]), first + len(middle)))
+    np.subtract(model.data.X[chosen], middle, out=rows[:, first:])
     spreads = np.array([_typical_size(column) for column in rows.T])
     rows /= spreads
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
@@ -63,13 +64,13 @@ def involved(directions: Matrix) -> set[int]:
 
 
 def collinearity(problem: Objective) -> Collinearity:
-    design = problem.design
-    if design is None or problem.dimension > MAX_DENSE:
+    model = problem.model
+    if model is None or problem.is_penalized or problem.dimension > MAX_DENSE:
         return Collinearity()
     if problem not in _known:
-        choices: list[Indices | slice] = [sample_of(design), slice(None)]
+        choices: list[Indices | slice] = [sample_of(model), slice(None)]
         for chosen in choices:
-            rows = conditioned(design, chosen).rows
+            rows = conditioned(model, chosen).rows
             free = null_space(gram(rows))
             if not free.size:
                 break

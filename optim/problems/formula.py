@@ -7,9 +7,8 @@ import numpy as np
 from gdtui.optim.errors import InputError
 from gdtui.optim.formula.expression import Expr, gradient
 from gdtui.optim.formula.parser import parse
-from gdtui.optim.formula.printer import written
+from gdtui.optim.formula.printer import as_understood, written
 from gdtui.optim.formula.tape import Tape
-from gdtui.optim.formula.tokens import MAX_LENGTH
 from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.wording import counted, quoted
@@ -24,9 +23,9 @@ class FormulaLoss(Objective):
         self._root, self.weights, typed = parse(text)
         if not 1 <= self.dimension <= MAX_VARIABLES:
             raise InputError(f"{quoted(text)} has {self.dimension} variables; use 1 to {MAX_VARIABLES}")
-        self.name = " ".join(text.split())
+        self.name = self.formula = " ".join(text.split())
         names = self.weights if self.dimension <= _NAMED else [*self.weights[:2], "…", self.weights[-1]]
-        self.description = f"ℓ({', '.join(names)}) = {written(typed, most=10 * MAX_LENGTH, digits=15)}"
+        self.description = f"ℓ({', '.join(names)}) = {as_understood(typed)}"
         self._gradient = gradient(self._root, self.weights)
         self._value = Tape([self._root], self.weights)
         self._first = Tape([self._root, *self._gradient], self.weights)

@@ -1,4 +1,6 @@
-"""What every problem offers to an optimizer."""
+"""What a problem offers. Everything else asks this, and never for a problem's class."""
+
+from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -7,7 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.linalg import Matrix, Vector, norm, solve
+from gdtui.optim.linalg import Indices, Matrix, Vector, norm, solve
+from gdtui.optim.problems.model import Model
+from gdtui.optim.problems.options import LossOptions
+
+# Above this many weights, a default step size is found without the Hessian.
+_FEW_WEIGHTS = 100
 
 
 class Scale(NamedTuple):
@@ -18,44 +25,37 @@ class Scale(NamedTuple):
     trusted: bool = False  # no method is known to end uphill with these, so they need no trial
 
 
-class Design(NamedTuple):
-    """The table of a loss that sees w only through each row's score."""
+class Failure(InputError):
+    """The user's own code, which the problem runs, has raised or timed out."""
 
-    X: Matrix  # in the units that it came in
-    y: Vector
-    intercept: bool
-    margins: Callable[[Vector], Vector]  # each row's score times its label, at w
+    timed_out = False
 
 
 class Objective(ABC):
-    """A loss ℓ(w) with its derivatives. Outside its domain the values are NaN; nothing raises."""
+    """A loss ℓ(w) with its derivatives. Outside its domain the values are NaN."""
 
     name: str
     description: str  # the loss in use, short enough for a heading
     weights: Sequence[str]
     start: Vector
     notes: Sequence[str] = ()  # what was left out or recoded on the way in
-    rows: int = 0  # how many terms the loss sums, if it can be sampled
+    warning: str = ""  # a sentence that every verdict on it should carry
+    formula: str = ""  # as it was typed, if it is one
     cost: float = 1.0  # about how many microseconds `evaluate` takes
+    is_users_code: bool = False  # then it may take any time, whatever the cost, and raise Failure
+
+    rows: int = 0  # how many terms the loss sums, if it offers batches
+    model: Model | None = None  # if it sees w only through the scores of a table's rows
+    options: LossOptions = LossOptions()  # which `reshaped` can change, if it has a model
+    measures: Sequence[str] = ()  # the names that `measure` takes
+    window: Matrix | None = None  # two corners of the part of its plane that is worth showing
 
     # What a verdict may rely on. Each is False unless it is known to hold.
     convex: bool = False
     smooth: bool = False  # it has a second derivative everywhere
+    is_penalized: bool = False
     falls_with_margin: bool = False  # strictly, in each row, and with no penalty
-    has_uneven_units: bool = False  # `standardized` would change its shape markedly
-
-    @property
-    def design(self) -> Design | None:
-        """None unless the loss depends on nothing but the scores of a table's rows."""
-        return None
-
-    def penalized(self, l2: float) -> "Objective":
-        """This loss with (λ/2)‖w‖² added."""
-        raise InputError(f"{self.name} takes no penalty")
-
-    def standardized(self) -> "Objective":
-        """This loss on standardized features."""
-        raise InputError(f"{self.name} has no features to standardize")
+    has_uneven_units: bool = False  # standardizing would change its shape markedly
 
     @property
     def title(self) -> str:
@@ -73,30 +73,77 @@ class Objective(ABC):
     @abstractmethod
     def hessian(self, w: Vector) -> Matrix: ...
 
+    def loss_at(self, w: Vector) -> float:
+        loss, _ = self.evaluate(w)
+        return loss
+
+    def gradient_at(self, w: Vector) -> Vector:
+        _, g = self.evaluate(w)
+        return g
+
     def evaluate_before_hessian(self, w: Vector) -> tuple[float, Vector]:
         """`evaluate`, for a caller that will ask for the Hessian here next."""
         return self.evaluate(w)
 
     def losses(self, points: Matrix) -> Vector:
         """The loss at each row of `points`."""
-        return np.array([self.evaluate(w)[0] for w in points])
+        return np.array([self.loss_at(w) for w in points])
+
+    def losses_and_slopes(self, points: Matrix) -> tuple[Vector, Vector]:
+        """The loss and the gradient's norm at each."""
+        found = [self.evaluate(w) for w in points]
+        return np.array([loss for loss, _ in found]), np.array([norm(g) for _, g in found])
 
     def plane(self, origin: Vector, axes: Matrix) -> Callable[[Matrix], Vector]:
         """The loss at origin + c @ axes, as a function of rows of coordinates c."""
         return lambda coordinates: self.losses(origin + coordinates @ axes)
+
+    def batch_gradient(self, w: Vector, rows: Indices) -> Vector:
+        """An unbiased estimate of the gradient from some of its `rows`."""
+        raise InputError(f"{self.name} has rows, but gives no batch_gradient(w, rows) to sample them with")
+
+    def thinned(self, most: int) -> Objective:
+        """An estimate of this loss from at most `most` rows, for its rough shape only."""
+        return self
+
+    def reshaped(self, options: LossOptions) -> Objective:
+        """The loss on the same table with other options."""
+        raise InputError(f"{self.name} has no data, so options such as --l2 do not apply")
+
+    def measure(self, name: str, points: Matrix) -> Vector:
+        """One of its `measures`, at each row of `points`."""
+        raise KeyError(name)
+
+    def coefficients(self, w: Vector) -> dict[str, float]:
+        """w by name, in the units that the user thinks in."""
+        return dict(zip(self.weights, w.tolist(), strict=True))
+
+    def derivatives(self) -> list[tuple[str, str]]:
+        """As named formulas, if it has any."""
+        return []
+
+    def search_starts(self) -> list[Vector]:
+        """Points from which to look for its minima."""
+        start = self.start
+        turns = np.cos(np.outer([1.1, 2.3, 4.0, 5.2], np.arange(1, self.dimension + 1)))
+        return [start, -start, *(start + 2 * (1 + np.abs(start)) * turns)]
 
     @property
     def hessian_cost(self) -> float:
         """About how many microseconds it takes to build and factor the Hessian."""
         return 50 + self.cost * (1 + self.dimension / 10) + self.dimension**3 / 2000
 
+    def reach(self, start: Vector) -> float:
+        """A guess, which costs nothing, at a distance over which the loss changes markedly."""
+        return max(1.0, float(np.abs(start).max()) / 2)
+
     def scale(self, start: Vector, batch: int | None = None) -> Scale:
-        reach, curvature = max(1.0, float(np.abs(start).max()) / 2), 0.0
+        reach, curvature = self.reach(start), 0.0
         loss, g = self.evaluate(start)
-        if self.dimension <= 100:
+        if self.dimension <= _FEW_WEIGHTS:
             H = self.hessian(start)
             curvature, jump = float(np.abs(H).sum(axis=1).max()), solve(H, g).x
-            promised, drop = g @ jump / 2, loss - self.evaluate(start - jump)[0]
+            promised, drop = g @ jump / 2, loss - self.loss_at(start - jump)
             if 0 < promised / 2 < drop <= 2 * promised:  # the model holds that far
                 reach = max(reach, norm(jump) / 2)
         steepness = max(2 * curvature, 4 * norm(g) / reach)

@@ -92,10 +92,14 @@ class SurfaceLoss(FormulaLoss):
         self.surface = SURFACES[name]
         super().__init__(self.surface.formula, np.array(self.surface.start, float))
         self.name, self.description = name, self.surface.formula
+        self.window = np.reshape(np.array(self.surface.window, float), (2, 2)).T
 
     @property
     def title(self) -> str:
         return self.name
+
+    def search_starts(self) -> list[Vector]:
+        return [np.array(guess, float) for guess in self.surface.minima]
 
     def scale(self, start: Vector, batch: int | None = None) -> Scale:
         usual = np.array_equal(start, self.start)

@@ -1,6 +1,6 @@
 """An edit at step k is a plan whose stages are cut at k, with a new one after them."""
 
-from gdtui.optim.methods.stages import Plan, Stage
+from gdtui.optim.methods.stage import Plan, Stage
 from gdtui.optim.runs.run import Run
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from gdtui.optim.linalg import Indices, Matrix, Vector, solve
 from gdtui.optim.methods.method import Method, silent
 from gdtui.optim.methods.searches import Trial
-from gdtui.optim.methods.stepper import Stepper
+from gdtui.optim.methods.stepper import ESTIMATE, ROWS, TRIALS, Stepper
 from gdtui.optim.problems.design import has_lost_curvature
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.runs.run import Run
@@ -17,7 +17,7 @@ from gdtui.optim.runs.run import Run
 T = TypeVar("T")
 _GRADIENT = re.compile("(?<![a-z])g(?![a-z])")
 # Memories from the last replay, kept so that stepping to and fro does not replay again.
-_KEPT_NUMBERS = 1 << 20
+_KEPT_STEPS, _KEPT_NUMBERS = 300, 1 << 20
 
 
 class Line(NamedTuple):
@@ -58,6 +58,26 @@ class Explanation(NamedTuple):
         return np.asarray(noted[0] if noted else np.where(self.estimate, -self.s / self.estimate, np.nan))
 
 
+class _Notebook:
+    """A Note that keeps what it is given."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, Line] = {}
+        self.rows: Any = None
+        self.trials: Any = []
+
+    def __call__(self, name: str, formula: str, value: T, /) -> T:
+        if name == ROWS:
+            self.rows = value
+        elif name == TRIALS:
+            self.trials = value
+        else:
+            # Once there is an estimate, that is what a rule's g stands for.
+            is_sampled = ESTIMATE in self.lines
+            self.lines[name] = Line(name, _GRADIENT.sub(ESTIMATE, formula) if is_sampled else formula, value)
+        return value
+
+
 class Explainer:
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -66,63 +86,61 @@ class Explainer:
     @np.errstate(all="ignore")
     def __call__(self, step: int) -> Explanation:
         """Explains a step that the run has already taken."""
-        run, lines = self.run, {}
-        stepper, first, t = run.leg_from(step)
-        t += step - first + 1
+        run, notebook = self.run, _Notebook()
+        stepper, first, t_before = run.leg_from(step)
+        t = t_before + step - first + 1
         w = run.history.w[step].copy()
         loss, g = stepper.evaluate(w)
-
-        def note(name: str, formula: str, value: T, /) -> T:
-            lines[name] = Line(name, _GRADIENT.sub("ĝ", formula) if "ĝ" in lines else formula, value)
-            return value
-
         if stepper.replays:
-            s = stepper.step(w, loss, g, t, self._memory(step), note)[1]
+            _, s, *_ = stepper.step(w, loss, g, t, self._memory(step), notebook)
         else:
             # Its memory is one object for all its steps, first kept just after the first of them.
             begun = step - t + 1
-            stepper.recall(next(mark.memory for mark in run.checkpoints if mark.step > begun), t, note)
-            s = note("s", "step(…) - w", run.history.w[step + 1] - w)
-        rows, trials = lines.pop("rows", None), lines.pop("trials", None)
-        method = stepper.stage.method
-        matrices = [line.value for line in lines.values() if np.ndim(line.value) == 2]
-        hessian = matrices[0] if isinstance(method, Method) and method.curved else None
+            life = next(mark.memory for mark in run.checkpoints if mark.step > begun)
+            stepper.recall(w, life, t, notebook)
+            s = notebook("s", "step(…) - w", run.history.w[step + 1] - w)
+        lines, method = list(notebook.lines.values()), stepper.stage.method
+        hessian = None
+        if isinstance(method, Method) and method.curved:
+            hessian = next(line.value for line in lines if np.ndim(line.value) == 2)
         return Explanation(
-            step,
-            t,
-            stepper,
-            w,
-            g,
-            s,
-            float(run.history.eta[step + 1]),
-            run.loss(step),
-            run.loss(step + 1),
-            list(lines.values()),
-            trials.value if trials else [],
-            rows.value if rows else None,
-            lines["ĝ"].value if rows else g,
-            hessian,
-            hessian is not None and _is_blind(run.problem, hessian, g),
+            step=step,
+            t=t,
+            stepper=stepper,
+            w=w,
+            g=g,
+            s=s,
+            eta=float(run.history.eta[step + 1]),
+            loss=run.loss(step),
+            next_loss=run.loss(step + 1),
+            lines=lines,
+            trials=notebook.trials,
+            rows=notebook.rows,
+            estimate=g if notebook.rows is None else notebook.lines[ESTIMATE].value,
+            hessian=hessian,
+            is_blind=hessian is not None and _is_blind(run.problem, hessian, g),
         )
 
     def _memory(self, step: int) -> Any:
-        """The rule's memory at a step, from the nearest one that is known."""
+        """The rule's memory at a step, replayed from the nearest one that is known."""
         run = self.run
-        stepper, first, t = run.leg_from(step)
+        stepper, first, t_before = run.leg_from(step)
         if stepper.memory is None:
             return None
-        k, memory = run.checkpoints[bisect_right(run.checkpoints, step, key=lambda mark: mark.step) - 1]
-        known = dict(self._memories)
-        if nearer := [j for j in known if k < j <= step]:
-            k = max(nearer)
-            memory = known[k]
-        room = min(300, 1 + _KEPT_NUMBERS // run.problem.dimension**2)
-        for j in range(k, step):
-            w = run.history.w[j].copy()
+        known = dict(self._memories)  # a copy, as another thread may be reading that one
+        begin, memory = run.checkpoints[bisect_right(run.checkpoints, step, key=lambda mark: mark.step) - 1]
+        if nearer := [k for k in known if begin < k <= step]:
+            begin = max(nearer)
+            memory = known[begin]
+        room = min(_KEPT_STEPS, 1 + _KEPT_NUMBERS // run.problem.dimension**2)
+        for k in range(begin, step):
+            w = run.history.w[k].copy()
             loss, g = (np.nan, w) if stepper.batches else stepper.evaluate(w)
-            known[j + 1] = memory = stepper.step(w, loss, g, t + j - first + 1, memory, silent)[3]
+            _, _, _, memory, _ = stepper.step(w, loss, g, t_before + k - first + 1, memory, silent)
+            known[k + 1] = memory
             if len(known) > room:
-                del known[next(iter(known))]
+                oldest = next(iter(known))
+                del known[oldest]
         self._memories = known
         return memory
 

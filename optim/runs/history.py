@@ -12,7 +12,8 @@ from gdtui.optim.methods.stepper import Work
 
 MAX_BYTES = 2 << 30
 
-# w, the loss, ‖g‖, η, ‖s‖, seconds since the batch of records began, and the step's work.
+# w, the loss, ‖g‖, η, ‖s‖, seconds since the batch of records began, and the step's work. It is a plain
+# tuple, for the loop's speed.
 Record = tuple[Vector, float, float, float, float, float, Work]
 
 

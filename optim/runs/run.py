@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import threading
 from bisect import bisect_left, bisect_right
-from collections import deque
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -17,14 +16,12 @@ from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Vector, norm
 from gdtui.optim.methods.method import Method, silent
 from gdtui.optim.methods.parameters import DEFAULT_STEPS, DEFAULT_TOL, MAX_STEPS
-from gdtui.optim.methods.stages import Plan, Stage
-from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper
-from gdtui.optim.problems.logistic import LogisticLoss
-from gdtui.optim.problems.objective import Objective
-from gdtui.optim.progress import Progress, unwatched
-from gdtui.optim.runs import stopping
+from gdtui.optim.methods.stage import Plan, Stage
+from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper, Work
+from gdtui.optim.problems.objective import Failure, Objective
+from gdtui.optim.progress import Progress, cancelled_by, unwatched
 from gdtui.optim.runs.history import History, Record
-from gdtui.optim.runs.stopping import CALM_STEPS, CYCLE_TOLERANCE, HUGE, LONGEST_CYCLE, Ending
+from gdtui.optim.runs.stopping import HUGE, Ending, Watch, blown
 from gdtui.optim.wording import brief, counted, listed, point
 
 # Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
@@ -38,6 +35,11 @@ class Leg(NamedTuple):
     stepper: Stepper
     first: int  # the step at which it took over
     t: int  # the count that it took over with
+
+
+class Measured(NamedTuple):
+    loss: Vector
+    grad_norm: Vector
 
 
 class Checkpoint(NamedTuple):
@@ -68,14 +70,15 @@ class Run:
         self._lock = threading.Lock()
         self._memory: Any = None
         self._loss, self._g = self.steppers[0].evaluate(self.start)
-        if stopping.blown(self.start, self._loss, norm(self._g)):
+        if blown(self.start, self._loss, norm(self._g)):
             fault = "gradient is not finite" if abs(self._loss) <= HUGE else f"loss is {brief(self._loss)}"
             raise InputError(f"the {fault} at the start {point(self.start)}; choose another with --start")
-        self.history.append([(self.start, self._loss, norm(self._g), math.nan, math.nan, 0.0, (0, 0, 0, 0))])
-        # Any direction that is unlikely to be square to a cycle.
-        self._probe = np.cos(np.arange(problem.dimension) + 0.7) / math.sqrt(problem.dimension)
-        self._hand_over()
-        self._settle()
+        self.history.append(
+            [(self.start, self._loss, norm(self._g), math.nan, math.nan, 0.0, Work(0, 0, 0, 0))]
+        )
+        self.surveyed = 0  # the step up to which the losses that a chart needs are known
+        self._measures: dict[str, dict[int, float]] = {name: {} for name in problem.measures}
+        self._settle(self._hand_over())
 
     @property
     def last(self) -> int:
@@ -95,20 +98,31 @@ class Run:
         return self.history.rows[steps] / max(1, self.problem.rows)
 
     @np.errstate(all="ignore")
-    def measured(self, steps: Indices) -> tuple[Vector, Vector]:
+    def measured(self, steps: Indices) -> Measured:
         """The full loss and ‖g‖ at these steps. For mini-batch steps they are computed on first use."""
         history = self.history
         loss, grad_norm = history.loss[steps], history.grad_norm[steps]
         missing = np.isnan(loss) | np.isnan(grad_norm)
-        if isinstance(self.problem, LogisticLoss) and missing.any():
+        if self.problem.rows and missing.any():
             fresh = steps[missing]
-            loss[missing], grad_norm[missing] = found = self.problem.measure(history.w[fresh])
+            loss[missing], grad_norm[missing] = found = self.problem.losses_and_slopes(history.w[fresh])
             history.loss[fresh], history.grad_norm[fresh] = found
-        return loss, grad_norm
+        return Measured(loss, grad_norm)
+
+    @np.errstate(all="ignore")
+    def measure(self, name: str, steps: Indices) -> Vector:
+        """One of the problem's measures at these steps. Each is computed once."""
+        known = self._measures[name]
+        if fresh := self.unmeasured(name, steps):
+            known.update(zip(fresh, self.problem.measure(name, self.history.w[fresh]).tolist(), strict=True))
+        return np.array([known[step] for step in steps.tolist()])
+
+    def unmeasured(self, name: str, steps: Indices) -> list[int]:
+        return [step for step in steps.tolist() if step not in self._measures[name]]
 
     def loss(self, step: int) -> float:
         known = float(self.history.loss[step])
-        return float(self.measured(np.array([step]))[0][0]) if math.isnan(known) else known
+        return float(self.measured(np.array([step])).loss[0]) if math.isnan(known) else known
 
     def step_limit(self, steps: int | None, passes: float) -> int:
         """The step to go to, where the user may have given either limit, both or neither."""
@@ -129,87 +143,60 @@ class Run:
     def advance(self, steps: int, passes: float = math.inf, seconds: float = math.inf) -> bool:
         """Computes up to step `steps`, or until `passes` are made. False if the time ran out first."""
         deadline, rows = perf_counter() + seconds, passes * max(1, self.problem.rows)
-        with self._lock:
+        # A step is never given up halfway, since a user's optimizer cannot take it again.
+        with self._lock, cancelled_by(None):
             while not self.finished and self.last < steps and self.history.rows[self.last] < rows:
                 if perf_counter() > deadline:
                     return False
-                leg = self.legs[-1]
-                taken = self.last - leg.first
-                count = min(min(steps, self.capacity) - self.last, CALM_STEPS - taken % CALM_STEPS)
-                if leg.stepper.values["steps"] is not None:
-                    count = min(count, leg.stepper.values["steps"] - taken)
-                if leg.stepper.batches and leg.stepper.values["until"]:
-                    count = min(count, self._until_stride - taken % self._until_stride)
-                self._walk(leg, count, rows - self.history.rows[self.last], deadline)
+                to_next_stop = _CHECKPOINT_STEPS - (self.last - self.legs[-1].first) % _CHECKPOINT_STEPS
+                count = min(min(steps, self.capacity) - self.last, to_next_stop)
+                event = self._walk(count, rows - self.history.rows[self.last], deadline)
                 self._keep_checkpoint()
-                self._settle()
+                self._settle(event)
         return True
 
-    def _walk(self, leg: Leg, count: int, rows: float, deadline: float) -> None:
-        """Takes up to `count` steps. Quick tests cut it short wherever `_settle` might find an event."""
-        stepper, k = leg.stepper, self.last
-        step, evaluate, sampled = stepper.step, stepper.evaluate, stepper.batches is not None
-        tol, until, probe, sqrt = self.tol, stepper.values["until"] or 0.0, self._probe, math.sqrt
-        w, loss, g, memory, slope = self.history.w[k].copy(), self._loss, self._g, self._memory, math.nan
-        places = deque(
-            (self.history.w[max(0, k + 1 - LONGEST_CYCLE) : k + 1] @ probe).tolist(), LONGEST_CYCLE
-        )
+    def _walk(self, count: int, rows: float, deadline: float) -> Ending | None:
+        """Takes up to `count` steps of the current stage, and returns the event that ended it, if one did."""
+        stepper, first, t_before = self.legs[-1]
+        # Local names, as this is the hot loop.
+        step, evaluate, watch, sqrt = stepper.step, stepper.evaluate, self._watch.after, math.sqrt
+        is_sampled = stepper.batches is not None
+        w, loss, g, memory = self.history.w[self.last].copy(), self._loss, self._g, self._memory
+        slope, event = math.nan, None
         records: list[Record] = []
-        first_t, began = leg.t + k - leg.first + 1, perf_counter()
+        first_t, began = t_before + self.last - first + 1, perf_counter()
         try:
             for t in range(first_t, first_t + count):
                 w, s, eta, memory, work = step(w, loss, g, t, memory, silent)
-                size, place = sqrt(s.dot(s)), float(w.dot(probe))
-                if sampled:
-                    loss, event = math.nan, False
+                size = sqrt(s.dot(s))
+                if is_sampled:
+                    loss = math.nan
                 else:
                     loss, g = evaluate(w)
                     slope = sqrt(g.dot(g))
-                    event = not (size >= tol and abs(loss) <= HUGE and until <= slope < math.inf)
-                    if tol:
-                        near = CYCLE_TOLERANCE * size + 1e-15 * abs(place)
-                        low, high = place - near, place + near
-                        for earlier in places:
-                            if low <= earlier <= high:
-                                event = True
-                        places.append(place)
-                now, rows = perf_counter(), rows - work[3]
+                event = watch(w, size, eta, loss, slope)
+                now, rows = perf_counter(), rows - work.rows
                 records.append((w, loss, slope, eta, size, now - began, work))
-                if event or not abs(place) < 1e90 or rows <= 0 or now > deadline:
+                if event or rows <= 0 or now > deadline:
                     break
         except Halt as halt:
-            self.ending = Ending(halt.verdict, reason=str(halt), timed_out=halt.timed_out)
+            event = Ending(halt.verdict, reason=str(halt), timed_out=halt.timed_out)
+        except Failure as failure:
+            event = Ending("failed", reason=f"{failure} (at t = {t}).", timed_out=failure.timed_out)
         self._loss, self._g, self._memory = loss, g, memory
         self.history.append(records)
+        return event
 
-    @property
-    def _until_stride(self) -> int:
-        """How often a mini-batch stage pays for the full gradient to test `until`."""
-        return 1 + self.problem.rows // 10_000
-
-    def _settle(self) -> None:
-        """Hands over to the next stage, or ends the run, where the last step calls for it."""
-        while self.ending is None and (event := self._event()):
-            if event.cause == "blown" or len(self.legs) == len(self.plan):
+    def _settle(self, event: Ending | None) -> None:
+        """Hands over to the next stage, or ends the run, where an event calls for it."""
+        while event:
+            if event.cause == "blown" or event.reason or len(self.legs) == len(self.plan):
                 self.ending = event
-            else:
-                self._hand_over()
+                return
+            event = self._hand_over()
 
-    def _event(self) -> Ending | None:
-        stepper, first, _ = self.legs[-1]
-        steps, until, taken = stepper.values["steps"], stepper.values["until"], self.last - first
-        w, sampled = self.history.w[self.last], stepper.batches is not None
-        if stopping.blown(w, 0.0 if sampled else self._loss, 0.0 if sampled else norm(self._g)):
-            return Ending("blown")
-        due = until and not (sampled and taken % self._until_stride)
-        if due and norm(stepper.evaluate(w)[1] if sampled else self._g) < until:
-            return Ending("until")
-        may_rest = len(self.legs) == len(self.plan) or (steps is None and until is None)
-        if may_rest and (rest := stopping.settled(self.history, taken, stepper, self.tol)):
-            return rest
-        return Ending("steps") if taken == steps else None
-
-    def _hand_over(self) -> None:
+    def _hand_over(self) -> Ending | None:
+        """Begins the next stage, and returns the event that ends it at once, if one does."""
         stepper, t = self.steppers[len(self.legs)], 0
         before = self.legs[-1] if self.legs else None
         if before and before.stepper.stage.method.name == stepper.stage.method.name:
@@ -221,6 +208,15 @@ class Run:
             self.measured(np.array([self.last]))
         self.checkpoints.append(Checkpoint(self.last, self._memory))
         self.legs.append(Leg(stepper, self.last, t))
+        self._begin_watch()
+        w = self.history.w[self.last]
+        if not stepper.batches and blown(w, self._loss, norm(self._g)):  # which batches did not show
+            return Ending("blown")
+        return self._watch.at_start(w, norm(self._g))
+
+    def _begin_watch(self) -> None:
+        leg, is_last = self.legs[-1], len(self.legs) == len(self.plan)
+        self._watch = Watch(leg.stepper, self.tol, is_last, self.history, self.last - leg.first)
 
     def _keep_checkpoint(self) -> None:
         step, memory = self.checkpoints[-1]
@@ -246,12 +242,13 @@ class Run:
         self.legs = [leg._replace(stepper=own) for leg, own in zip(legs, self.steppers, strict=False)]
         self.history.copy_from(parent.history, marks[-1].step + 1)
         self._loss, self._g = self.legs[-1].stepper.evaluate(self.history.w[self.last])
+        self._begin_watch()
 
 
 def make_stepper(stage: Stage, problem: Objective, start: Vector, seed: int) -> Stepper:
     if isinstance(stage.method, Method):
         return RuleStepper(stage, stage.method, problem, start, seed)
-    from gdtui.optim.methods.script import ScriptStepper
+    from gdtui.optim.methods.script_stepper import ScriptStepper
 
     return ScriptStepper(stage, stage.method, problem, seed)
 

@@ -10,7 +10,8 @@ import numpy as np
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
 from gdtui.optim.methods.method import Method, silent
-from gdtui.optim.methods.stages import Stage, parse_plan
+from gdtui.optim.methods.stage import Stage
+from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.methods.stepper import Halt
 from gdtui.optim.problems.catalog import ProblemSpec, load_problem
 from gdtui.optim.runs.explain import Explainer, Explanation

@@ -27,7 +27,7 @@ def curvature_within(problem: Objective, w: Vector, axes: Matrix) -> Matrix:
     rows = []
     for axis in axes:
         h = 1e-5 * (1 + norm(w)) / (norm(axis) or 1.0)
-        rows.append(axes @ (problem.evaluate(w + h * axis)[1] - problem.evaluate(w - h * axis)[1]) / (2 * h))
+        rows.append(axes @ (problem.gradient_at(w + h * axis) - problem.gradient_at(w - h * axis)) / (2 * h))
     return np.array(rows)
 
 

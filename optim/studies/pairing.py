@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.stages import Stage, usual_name
+from gdtui.optim.methods.stage import Stage, usual_name
 from gdtui.optim.wording import exact
 
 # The built-in's name for each of the file's parameters that has a counterpart.

@@ -233,7 +233,7 @@ class _Case:
             cause = "Newton seeks any level point"
         elif self.has_kink:
             cause = "Newton's model cannot follow a kink"
-        elif self.fault is Fault.TOO_SHORT and self.problem.design and self._has_lost_curvature():
+        elif self.fault is Fault.TOO_SHORT and self.problem.model and self._has_lost_curvature():
             cause = "rounding has hidden part of H, as one huge value in the table can"
         if self.stepper.lr > 1:
             yield f"η = {brief(self.stepper.lr)} overshoots Newton's point", {"lr": ""}

@@ -42,7 +42,7 @@ def descend(probe: Probe, start: Vector, progress: Progress, held: int | None = 
     if held is not None:
         units[held] = 0
     if not units.any():
-        return Landing(start, problem.evaluate(start)[0], at_rest=True)
+        return Landing(start, problem.loss_at(start), at_rest=True)
     landing = _round(probe, start, units, progress, curved=True)
     if problem.convex and problem.smooth:
         return landing

@@ -56,7 +56,7 @@ def enclose(probe: Probe, progress: Progress) -> Enclosure:
 def _face(probe: Probe, weight: int, offset: float, progress: Progress) -> Face:
     centre = probe.w.copy()
     centre[weight] += offset * probe.units[weight]
-    height = probe.problem.evaluate(centre)[0] - probe.loss
+    height = probe.problem.loss_at(centre) - probe.loss
     if not np.isfinite(height):
         return Face(probe.side_of(height), centre, 0.0)
     landing = descend(probe, centre, progress, held=weight)
@@ -75,7 +75,7 @@ def _is_a_floor_of_minima(probe: Probe, faces: list[Face]) -> bool:
             return False
         # The gradient still shows a slope that is too gentle for the loss's last digit.
         offset = NEAR_SHARE * probe.units * axis
-        before, after = (probe.problem.evaluate(probe.w + way * offset)[1] @ axis for way in (-1, 1))
+        before, after = (probe.problem.gradient_at(probe.w + way * offset) @ axis for way in (-1, 1))
         if np.sign(before) == np.sign(after) != 0:
             return False
     lines = [(axis, 0.0) for axis in axes]

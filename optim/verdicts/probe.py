@@ -27,7 +27,7 @@ class Side(Enum):
 class Probe:
     def __init__(self, problem: Objective, w: Vector, units: Vector) -> None:
         self.problem, self.w, self.units = problem, w, units
-        self.loss = problem.evaluate(w)[0]
+        self.loss = problem.loss_at(w)
 
     @property
     def rounding(self) -> float:

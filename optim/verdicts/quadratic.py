@@ -22,7 +22,7 @@ class Quadratic:
 
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
-        self.g = probe.problem.evaluate_before_hessian(probe.w)[1]
+        _, self.g = probe.problem.evaluate_before_hessian(probe.w)
         H = probe.problem.hessian(probe.w)
         self.H: Matrix = np.where(np.abs(H) > TINY, H, 0.0) if np.isfinite(H).all() else np.zeros_like(H)
         solution = solve(self.H, self.g)
@@ -58,7 +58,7 @@ class Quadratic:
         """Points that differ from w by rounding, as their offsets and the changes in the gradient."""
         probe = self.probe
         pairs = [
-            (offset, probe.problem.evaluate(probe.w + offset)[1] - self.g) for offset in probe.jitters(3)
+            (offset, probe.problem.gradient_at(probe.w + offset) - self.g) for offset in probe.jitters(3)
         ]
         return [(offset, change) for offset, change in pairs if np.isfinite(change).all()]
 

@@ -26,9 +26,9 @@ def followed(run: Run, k: int, remedy: Remedy) -> Run:
     """The run that a user gets by following a remedy. Raises InputError if that cannot run."""
     changes, problem, plan = remedy.changes, run.problem, list(run.plan)
     if "l2" in changes:
-        problem = problem.penalized(float(changes["l2"]))
+        problem = problem.reshaped(problem.options._replace(l2=float(changes["l2"])))
     if "no-standardize" in changes:
-        problem = problem.standardized()
+        problem = problem.reshaped(problem.options._replace(no_standardize=False))
     if OPTIMIZER in changes:
         plan = list(parse_plan(changes[OPTIMIZER]))
     elif own := {name: value for name, value in changes.items() if name not in SCENE_SETTINGS}:

@@ -20,7 +20,8 @@ from gdtui.optim.blocks import gram
 from gdtui.optim.linalg import MAX_DENSE, Indices, Matrix, Vector, null_space, solve
 from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.design import Conditioned, conditioned, involved, sample_of
-from gdtui.optim.problems.objective import Design, Objective
+from gdtui.optim.problems.model import Model
+from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 
@@ -45,29 +46,29 @@ _known: WeakKeyDictionary[Objective, Separation] = WeakKeyDictionary()
 @np.errstate(all="ignore")
 def separation(problem: Objective, progress: Progress = unwatched) -> Separation:
     """No row counts as separable unless the loss rewards it."""
-    design = problem.design
-    if design is None or not problem.falls_with_margin:
+    model = problem.model
+    if model is None or not problem.falls_with_margin:
         return Separation(is_known=True)
     if problem not in _known:
         wide = problem.dimension > MAX_DENSE
-        _known[problem] = _by_fitting(problem, design, progress) if wide else _by_barrier(design, progress)
+        _known[problem] = _by_fitting(problem, model, progress) if wide else _by_barrier(model, progress)
     return _known[problem]
 
 
-def _signed(design: Design, chosen: Indices | slice) -> Conditioned:
-    table = conditioned(design, chosen)
-    table.rows[:] *= design.y[chosen, None]
+def _signed(model: Model, chosen: Indices | slice) -> Conditioned:
+    table = conditioned(model, chosen)
+    table.rows[:] *= model.data.y[chosen, None]
     return table
 
 
-def _by_barrier(design: Design, progress: Progress) -> Separation:
-    sample = sample_of(design)
-    if len(sample) < len(design.y):
+def _by_barrier(model: Model, progress: Progress) -> Separation:
+    sample = sample_of(model)
+    if len(sample) < len(model.data.y):
         # If some rows that span every direction overlap, then all do.
-        table = _signed(design, sample)
+        table = _signed(model, sample)
         if not null_space(gram(table.rows)).size and _peel(table, progress) == Separation(True):
             return Separation(is_known=True)
-    return _peel(_signed(design, slice(None)), progress)
+    return _peel(_signed(model, slice(None)), progress)
 
 
 def _peel(table: Conditioned, progress: Progress) -> Separation:
@@ -127,11 +128,11 @@ def _raised_rows(A: Matrix, offsets: Vector, direction: Vector) -> Indices:
     return np.flatnonzero((gains > _RAISED * terms) & (gains >= -_TIED * terms).all())
 
 
-def _by_fitting(problem: Objective, design: Design, progress: Progress) -> Separation:
+def _by_fitting(problem: Objective, model: Model, progress: Progress) -> Separation:
     """With no room for a Hessian, the only certificate is a w that puts every row on its own side."""
     run = Run(problem, parse_plan("lbfgs"))
     for step in range(10, 201, 10):
         run.complete(step, progress=progress)
-        if design.margins(run.history.w[run.last]).min() > 0:
+        if model.rows.margins(run.history.w[run.last]).min() > 0:
             return Separation(True, problem.rows)
     return Separation(is_known=False)

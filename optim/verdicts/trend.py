@@ -46,7 +46,7 @@ def trend(run: Run, k: int) -> Trend:
     changes, final = np.diff(recent), float(last[-1])
     # A few losses that are far apart can fall steadily while those between them bounce.
     changes = np.append(
-        changes, np.diff(run.measured(np.arange(max(0, k - _IN_A_ROW), k + 1))[0])[-(k // 3 + 1) :]
+        changes, np.diff(run.measured(np.arange(max(0, k - _IN_A_ROW), k + 1)).loss)[-(k // 3 + 1) :]
     )
     if np.ptp(recent) <= rounding:
         return Trend(Course.LEVEL, final, later[0] - final)
@@ -77,7 +77,7 @@ def _losses(run: Run, first: int, last: int) -> Vector:
     if any(stepper.batches for stepper in run.steppers):
         count = max(4, min(256, int(20_000 / run.problem.cost)))
         steps = np.unique(np.linspace(first, last, count).astype(np.intp))
-    return run.measured(steps)[0]
+    return run.measured(steps).loss
 
 
 def _block_means(losses: Vector) -> Vector:

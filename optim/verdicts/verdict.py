@@ -10,7 +10,7 @@ import numpy as np
 from gdtui.optim.linalg import Vector, norm, solve
 from gdtui.optim.methods.method import Method
 from gdtui.optim.problems.design import collinearity, has_lost_curvature
-from gdtui.optim.problems.objective import Objective
+from gdtui.optim.problems.objective import Failure, Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.stopping import HUGE
@@ -60,7 +60,10 @@ class Verdict:
     @np.errstate(all="ignore")
     def explained(self, phrase: Phrasing, progress: Progress = unwatched) -> str:
         """The finding with its cause and remedy. That takes trial runs, and so more time than the rest."""
-        remedy = advise(self._run, self._step, self._finding.fault, self._finding.bottom, progress)
+        try:
+            remedy = advise(self._run, self._step, self._finding.fault, self._finding.bottom, progress)
+        except Failure:  # at a point that only a trial came to
+            return self.finding
         return f"{self.finding} {sentence(remedy, phrase)}".rstrip()
 
     @cached_property
@@ -75,6 +78,17 @@ def judge(run: Run, step: int | None = None, progress: Progress = unwatched) -> 
     ending = run.ending if k == run.last else None
     if ending and ending.reason:
         return Verdict(run, k, Finding(ending.cause, ending.reason))
+    try:
+        finding = _find(run, k, progress)
+    except Failure as failure:
+        finding = Finding("failed", f"{failure} (near the last point).")
+    if run.problem.warning:
+        finding = Finding(finding.name, f"{finding.text} {run.problem.warning}")
+    return Verdict(run, k, finding)
+
+
+def _find(run: Run, k: int, progress: Progress) -> Finding:
+    ending = run.ending if k == run.last else None
     separated = separation(run.problem, progress)
     if ending and ending.cause == "blown":
         finding = _blown(run, k, progress)
@@ -90,7 +104,7 @@ def judge(run: Run, step: int | None = None, progress: Progress = unwatched) -> 
         finding = _stopped(run, k, ending.cause == "until", progress)
     else:
         finding = _cut_off(run, k)
-    return Verdict(run, k, _with_what_the_table_shows(finding, run.problem, separated))
+    return _with_what_the_table_shows(finding, run.problem, separated)
 
 
 def _with_what_the_table_shows(finding: Finding, problem: Objective, separated: Separation) -> Finding:
@@ -141,7 +155,7 @@ def _blown(run: Run, k: int, progress: Progress) -> Finding:
     try:
         with np.errstate(all="ignore", over="raise"):
             run.problem.losses(w[None])
-            np.square(run.problem.evaluate(w.copy())[1]).sum()
+            np.square(run.problem.gradient_at(w.copy())).sum()
     except FloatingPointError:
         return Finding("diverged", f"The arithmetic overflowed at step {k}.", Fault.TOO_LONG)
     if not math.isfinite(loss):
@@ -161,7 +175,7 @@ def _thrown(run: Run, k: int) -> Finding | None:
     problem, w = run.problem, run.history.w[k].copy()
     if not (_uses_hessian(run, k) and run.loss(k) > run.loss(0)):
         return None
-    here = solve(problem.hessian(w), problem.evaluate(w)[1])
+    here = solve(problem.hessian(w), problem.gradient_at(w))
     climb = run.loss(k) - run.loss(0)
     if not has_lost_curvature(problem, here.rank) or abs(here.unmet @ (w - run.start)) < 0.01 * climb:
         return None
@@ -190,7 +204,7 @@ def _cut_off(run: Run, k: int) -> Finding:
 def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
     covered, loss, size = Coverage(run, k), run.loss(k), run.history.step_norm[k]
     kind, bottom = classify(run.problem, covered, progress)
-    slope, here = brief(run.measured(np.array([k]))[1][0]), point(covered.w)
+    slope, here = brief(run.measured(np.array([k])).grad_norm[0]), point(covered.w)
     if by_until:
         stop = f"‖g‖ = {slope} is below until"
     elif size < run.tol:

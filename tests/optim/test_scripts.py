@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gdtui.optim import minimize
-from gdtui.optim.methods import script
+from gdtui.optim.hosting import process
 from tests.support.command import gdtui, refusal
 from tests.support.pty_terminal import GDTUI
 
@@ -74,7 +74,7 @@ def test_the_seed_reaches_a_files_randomness(write):
     ],
 )
 def test_a_fault_fails_only_its_own_run(write, monkeypatch, body, cause):
-    monkeypatch.setattr(script, "STEP_SECONDS", 1)
+    monkeypatch.setattr(process, "CALL_SECONDS", 1)
     write(f"def step(w, g, state, loss):\n    {body}\n")
     done = gdtui("run bowl -o mine.py -o newton --format json")
     assert (done.status, [run["verdict"] for run in done.runs]) == (1, ["failed", "converged"])
@@ -95,7 +95,7 @@ def test_a_file_that_cannot_load_is_bad_input(write, source, cause):
 
 
 def test_a_sweep_waits_for_one_time_out_only(write, monkeypatch):
-    monkeypatch.setattr(script, "STEP_SECONDS", 1)
+    monkeypatch.setattr(process, "CALL_SECONDS", 1)
     write("def step(w, g, state, lr=0.1):\n    while True: pass")
     done = gdtui("sweep bowl -o mine.py --vary lr=0.1..1 --format json")
     assert (done.status, [run["verdict"] for run in done.runs]) == (1, ["failed"])
@@ -176,6 +176,6 @@ def test_check_never_agrees_without_comparing_a_step(write, against):
 
 def test_check_keeps_its_status_when_the_reader_leaves(write):
     write("def step(w, g, state, lr=0.1):\n    return w + lr * g")
-    with subprocess.Popen([GDTUI, "check", "mine.py", "--against", "gd"], stdout=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert process.wait() == 1
+    with subprocess.Popen([GDTUI, "check", "mine.py", "--against", "gd"], stdout=subprocess.PIPE) as child:
+        child.stdout.close()
+        assert child.wait() == 1

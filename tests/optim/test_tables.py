@@ -87,8 +87,8 @@ def read(tmp_path):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_variant_reads_as_the_clean_file_does(read, sample, variant):
     path, label = SAMPLES[sample]
-    clean = load(path, label=label).data
-    data = read(VARIANTS[variant](list(csv.reader(path.read_text().splitlines()))), label=label).data
+    clean = load(path, label=label).model.data
+    data = read(VARIANTS[variant](list(csv.reader(path.read_text().splitlines()))), label=label).model.data
     assert np.array_equal(data.X, clean.X)
     assert np.array_equal(data.y, clean.y)
     assert [name.casefold() for name in data.features] == [name.casefold() for name in clean.features]
@@ -100,18 +100,18 @@ def test_a_variant_reads_as_the_clean_file_does(read, sample, variant):
 @pytest.mark.parametrize("header", ["x,y\n", ""])
 def test_the_later_label_is_positive_and_no_row_is_taken_for_a_header(read, labels, header):
     low, high = labels
-    data = read(f"{header}5,{high}\n2,{low}\n3,{high}\n7,{low}\n").data
+    data = read(f"{header}5,{high}\n2,{low}\n3,{high}\n7,{low}\n").model.data
     assert (data.X[:, 0].tolist(), data.y.tolist(), data.classes) == ([5, 2, 3, 7], [1, -1, 1, -1], labels)
 
 
 @pytest.mark.parametrize("header", ["0,1,2", "2019,2020,won"])
 def test_a_header_may_hold_numbers(read, header):
-    assert read(f"{header}\n5,1,1\n2,2,0\n3,4,1\n7,1,0\n").data.features == header.split(",")[:2]
+    assert read(f"{header}\n5,1,1\n2,2,0\n3,4,1\n7,1,0\n").model.data.features == header.split(",")[:2]
 
 
 @pytest.mark.parametrize("name", ["Wärme", "Σ·η²", "温度", "Größe in €"])
 def test_utf8_names_are_kept(read, name):
-    assert read(f"{name},y\n1,a\n2,b\n").data.features == [name]
+    assert read(f"{name},y\n1,a\n2,b\n").model.data.features == [name]
 
 
 @pytest.mark.parametrize(
@@ -129,12 +129,12 @@ def test_utf8_names_are_kept(read, name):
 )
 def test_numbers_are_read_by_the_files_own_convention(read, cells, separator, options, wanted):
     rows = zip(["x", *cells], "yaba", strict=True)
-    assert read("\n".join(map(separator.join, rows)), **options).data.X[:, 0].tolist() == wanted
+    assert read("\n".join(map(separator.join, rows)), **options).model.data.X[:, 0].tolist() == wanted
 
 
 def test_all_that_is_left_out_or_recoded_is_stated(read):
     problem = read("My title\n,who,site,x,y\n0,ann,a,1,no\n1,bo,B,NA,yes\n2,cy,b,3,yes\n3,di,a,4,no\n")
-    assert problem.data.features == ["site=B", "x"]
+    assert problem.model.data.features == ["site=B", "x"]
     assert problem.notes == [
         "left out 1 line above the table",
         "left out the unnamed index column",
@@ -162,11 +162,11 @@ def test_all_that_is_left_out_or_recoded_is_stated(read):
 )
 def test_small_and_ragged_files_lose_no_row_to_the_header(read, content, options, rows, features):
     problem = read(content, **options)
-    assert (problem.rows, problem.data.features) == (rows, features)
+    assert (problem.rows, problem.model.data.features) == (rows, features)
 
 
 def test_the_positive_class_may_be_given_as_a_number(read):
-    assert read("x,y\n1,0\n2,1\n", positive=0).data.y.tolist() == [1, -1]
+    assert read("x,y\n1,0\n2,1\n", positive=0).model.data.y.tolist() == [1, -1]
 
 
 def test_a_gap_in_an_unused_column_costs_no_row(read):
@@ -184,7 +184,7 @@ def test_gaps_and_decimal_commas_read_the_same_in_every_block(read, separator, m
         ]
 
     rows = [["x", "z", "kind", "y"], *map(cells, range(40_000))]
-    data = read("\n".join(map(separator.join, rows))).data
+    data = read("\n".join(map(separator.join, rows))).model.data
     kept = [i for i in range(40_000) if i % 70 != 1 and i % 50 != 2]
     assert data.features == ["x", "z", "kind=a,1"]
     assert data.X.tolist() == [[i + 0.5, 1.25, i % 2] for i in kept]
@@ -194,7 +194,7 @@ def test_a_long_file_is_read_to_its_end_with_late_surprises(read):
     rows = [f"{i % 97}.5,{'ab'[i % 2]},{i % 3 > 0}" for i in range(60_000)]
     rows[41_000], rows[59_000] = ',"a\nb",True', "1.5,é,True"
     problem = read(("x,kind,y\n" + "\n".join(rows)).encode("cp1252"))
-    assert (problem.rows, problem.data.features) == (59_999, ["x", "kind=b", "kind=é"])
+    assert (problem.rows, problem.model.data.features) == (59_999, ["x", "kind=b", "kind=é"])
     rows[50_000] = "1.5.5,a,True"
     with pytest.raises(InputError, match=r"line 50003: '1\.5\.5' in column 'x'"):
         read("x,kind,y\n" + "\n".join(rows))
@@ -330,7 +330,7 @@ def test_every_form_of_a_table_gives_the_same_fit_in_any_order_of_rows(read, for
     order = random.permutation(500) if seed else np.arange(500)[::-1]
     rows = [["dose given", "age", "ill"], *([*X[i].tolist(), int(y[i])] for i in order)]
     problem = read(FORMS[form](rows), drop=["remark"] if form == "short rows" else [])
-    assert np.array_equal(problem.data.X, X[order])
+    assert np.array_equal(problem.model.data.X, X[order])
     fits = [minimize(each, "newton").coefficients.values() for each in (problem, logistic(X, y))]
     assert list(fits[0]) == pytest.approx(list(fits[1]))
 
@@ -357,7 +357,7 @@ def test_columns_are_chosen_as_a_reader_would_and_the_choice_is_stated(
     read, content, options, features, note
 ):
     problem = read(content, **options)
-    assert problem.data.features == features
+    assert problem.model.data.features == features
     assert note in "; ".join(problem.notes)
 
 

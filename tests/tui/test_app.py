@@ -15,7 +15,7 @@ from gdtui.tui.app.actions import GROUPS
 from gdtui.tui.drawing.glyphs import ASCII
 from gdtui.tui.state.command_line import command_line, read_line, read_request
 from gdtui.tui.state.scene import Scene
-from gdtui.tui.views.path import PathView
+from gdtui.tui.views.camera import Camera
 from tests.support.command import REFERENCE, gdtui
 from tests.support.programs import needs
 from tests.support.student import Student
@@ -134,7 +134,7 @@ def test_zoom_pan_and_fit():
     assert "off view" not in student.press("0").text
     assert "off view" not in student.press("zzz").text
     assert "off view" in student.press("l" * 12).text
-    assert student.press("v<tab>data<enter>").desk.panes.find(PathView) is None
+    assert student.press("v<tab>data<enter>").grid.find(Camera) is None
     assert "needs the path chart" in student.press("z").text
 
 

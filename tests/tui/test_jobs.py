@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from gdtui.optim import InputError
+from gdtui.optim import InputError, load
 from gdtui.tui.state.jobs import Jobs, Pending
 
 
@@ -86,3 +86,17 @@ def test_an_error_is_raised_in_whoever_asks():
     bench.wait()
     with pytest.raises(InputError, match="bad"):
         bench.ask("bad")
+
+
+def test_work_that_never_reports_is_cancelled_at_its_next_evaluation():
+    bench, problem = Bench(), load("blobs", rows=50_000)
+
+    def work(_):
+        while True:
+            problem.evaluate(problem.start)
+
+    with pytest.raises(Pending):
+        bench.jobs.ask("slot", 1, work, math.inf, "work")
+    bench.jobs.cancel()
+    bench.wait()
+    assert bench.ask(1).startswith("Cancelled")

@@ -7,6 +7,7 @@ import pytest
 
 from gdtui.optim import load, minimize
 from gdtui.tui.drawing.palettes import Ink, Paper
+from gdtui.tui.views.registry import all_views
 from tests.support.picture import Picture
 from tests.support.student import Student
 
@@ -75,7 +76,7 @@ def test_with_one_feature_the_curve_is_the_probability():
 
 def test_each_row_stands_at_its_margin():
     picture = Picture("challenger -o newton --at 9 --view margins")
-    data = load("challenger").data
+    data = load("challenger").model.data
     margins = data.y * (15.04 - 0.2322 * data.X[:, 0])
     for row, (margin, label) in enumerate(zip(margins, data.y, strict=True), 1):
         assert abs(margin) > 3 or picture.shows(margin, row, "+" if label > 0 else "o")
@@ -153,3 +154,22 @@ def test_each_number_of_the_second_step(optimizer, w, lines):
     assert [size, promised, achieved] == pytest.approx(
         [np.hypot(*s), -2 * w @ s - bend, -2 * w @ s - s @ s], rel=1e-2
     )
+
+
+def test_a_regression_shows_its_line_and_residuals_that_reach_the_rows():
+    picture = Picture("engel -o newton --at 1 --view data")
+    data = load("engel").model.data
+    slope, constant = np.polyfit(data.X[:, 0], data.y, 1)
+    assert picture.follows(lambda x: constant + slope * x, ink=Ink.BOLD)
+    income, spent = data.X[:, 0].max(), data.y[data.X[:, 0].argmax()]
+    assert picture.shows(income, spent, "o")
+    assert picture.shows(income, (spent + constant + slope * income) / 2, ink=Ink.BAD)
+
+
+@pytest.mark.parametrize("view", all_views())
+@pytest.mark.parametrize("problem", ["engel --test 0.2", "iris --loss hinge", "iris --loss 'exp(-y z)'"])
+def test_drawing_any_view_of_any_loss_changes_nothing(problem, view):
+    student = Student(f"{problem} -o sgd:batch=4 -o bfgs --at 3 --view {view}")
+    scene, text = student.desk.session.scene, student.text
+    assert all_views()[view].title.split()[0] in text or "against" in text or "┌ " in text
+    assert (student.press("np").desk.session.scene, student.desk.session.step) == (scene, 3)

@@ -11,7 +11,6 @@ from gdtui.tui.app.dialogs import Pager
 from gdtui.tui.drawing.glyphs import GLYPH_SETS
 from gdtui.tui.state.options import X_AXES, Y_AXES
 from gdtui.tui.views.camera import Camera
-from gdtui.tui.views.path import PathView
 
 # How far "go to the end" follows a run that has no end, each time it is asked.
 END_STRIDE = 100_000
@@ -71,10 +70,10 @@ def _restart(desk: Desk, reload: int) -> None:
 
 
 def camera(desk: Desk) -> Camera:
-    view = desk.panes.find(PathView)
-    if view is None or view.camera is None:
+    found = desk.picture.find(Camera)
+    if found is None:
         raise InputError("that needs the path chart; v shows it")
-    return view.camera
+    return found
 
 
 def _begin_moving(desk: Desk, _: int) -> None:

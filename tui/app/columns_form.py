@@ -12,15 +12,13 @@ from gdtui.optim.data.dataset import feature_list
 from gdtui.optim.data.formats import open_table
 from gdtui.optim.data.header import UnclearHeader
 from gdtui.optim.data.text import UnclearEncoding, require_ordinary
+from gdtui.optim.parameters import SWITCH
 from gdtui.optim.progress import Progress
 from gdtui.tui.app import edits
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Field, Form, Item, Menu
 from gdtui.tui.app.forms import option_fields, with_options
-from gdtui.tui.state.options import SWITCH
 from gdtui.tui.state.scene import Scene
-
-_OPTIONS = ("positive", "decimal")
 
 
 class Columns(NamedTuple):
@@ -61,24 +59,26 @@ def _look(desk: Desk, scene: Scene) -> None:
 
 def _ask_encoding(desk: Desk, scene: Scene, cause: str) -> None:
     fields = option_fields(scene, ["encoding"])
-    desk.dialog = Form(
-        f"Encoding of {scene.problem}", fields, lambda texts: _look(desk, scene._replace(encoding=texts[0]))
-    )
+    title = f"Encoding of {scene.problem}"
+    desk.dialog = Form(title, list(fields.values()), lambda: _look(desk, with_options(scene, fields)))
     desk.dialog.error = cause
 
 
 def _ask_columns(desk: Desk, scene: Scene, columns: Columns) -> None:
     label = Field("label", columns.label, "the column to predict; the arrows change it", columns.names)
-    options = option_fields(scene, _OPTIONS, positive="the later value", decimal="as the file shows")
+    options = option_fields(
+        scene, ["positive", "decimal"], positive="the later value", decimal="as the file shows"
+    )
+    loss = option_fields(scene, ["loss"], loss="logistic")
     uses = {
         name: Field(f"use {name}", "yes", "space switches it; the label is never a feature", SWITCH.choices)
         for name in columns.names
     }
 
-    def submit(_: list[str]) -> None:
-        chosen = label.line.text
-        dropped = [name for name, use in uses.items() if use.line.text == "no" and name != chosen]
-        new = with_options(scene, _OPTIONS, [option.line.text.strip() for option in options])
-        desk.change(new._replace(label=chosen, drop=feature_list(dropped)), afresh=True)
+    def submit() -> None:
+        dropped = [name for name, use in uses.items() if use.text == "no" and name != label.text]
+        new = with_options(scene, options | loss)
+        desk.change(new._replace(label=label.text, drop=feature_list(dropped)), afresh=True)
 
-    desk.dialog = Form(f"Columns of {scene.problem}", [label, *options, *uses.values()], submit)
+    fields = [label, *options.values(), *uses.values(), *loss.values()]
+    desk.dialog = Form(f"Columns of {scene.problem}", fields, submit)

@@ -5,11 +5,11 @@ from functools import partial
 from gdtui.tui.app import edits, menus
 from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, camera, footer
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Action, close
+from gdtui.tui.app.dialogs import Action, Button, close
 from gdtui.tui.app.screen import draw_screen
 from gdtui.tui.app.textline import MAX_TEXT
-from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.views.view import Pick
+from gdtui.tui.drawing.grid import Grid, Scroll
+from gdtui.tui.views.view import Clickable, Pick
 
 
 def press(desk: Desk, key: str) -> None:
@@ -38,39 +38,34 @@ def _in_turn(desk: Desk, action: Action) -> None:
 
 
 def _press(desk: Desk, key: str) -> None:
-    if desk.dialog:
-        _answer(desk, close if key == "escape" else desk.dialog.press(key))
-    else:
-        _work(desk, partial(_act, desk, key))
-
-
-def _click(desk: Desk, column: int, row: int) -> None:
-    if desk.dialog:
-        _answer(desk, desk.dialog.click(row) if desk.dialog.box.holds(column, row) else close)
-    else:
-        _work(desk, partial(_pick, desk, column, row))
-
-
-def _answer(desk: Desk, action: Action | None) -> None:
-    if action:
+    _bring_picture_up_to_date(desk)
+    if not desk.dialog:
+        desk.tell("")
+        desk.perform(partial(_act, desk, key))
+    elif action := close if key == "escape" else desk.dialog.press(key, desk.picture.find(Scroll)):
         desk.perform(action)
 
 
-def _work(desk: Desk, action: Action) -> None:
+def _click(desk: Desk, column: int, row: int) -> None:
+    frame(desk)
+    button, clickable = (
+        desk.picture.find(Button, (column, row)),
+        desk.picture.find(Clickable, (column, row)),
+    )
     desk.tell("")
-    # Zooms and clicks act on the panes as drawn, and keys typed ahead can outrun the frames.
-    if desk.drawn is not desk.session.race:
+    if button and button.keeps_dialog:
+        button.action()
+    elif button:
+        desk.perform(button.action)
+    elif clickable and (pick := clickable.pick(column, row)):
+        desk.perform(partial(edits.apply, desk, pick))
+
+
+def _bring_picture_up_to_date(desk: Desk) -> None:
+    """Keys that are typed ahead can outrun the frames."""
+    race, dialog = desk.pictured
+    if race is not desk.session.race or dialog is not desk.dialog:
         frame(desk)
-    desk.perform(action)
-
-
-def _pick(desk: Desk, column: int, row: int) -> None:
-    for box, action in desk.buttons:
-        if box.holds(column, row):
-            action()
-    for box, view in desk.panes.shown:
-        if box.holds(column, row) and (pick := view.click(column, row, desk.session)):
-            edits.apply(desk, pick)
 
 
 def _act(desk: Desk, key: str) -> None:
@@ -98,8 +93,8 @@ def _scroll(desk: Desk, up: bool) -> None:
     """Up and down go to the history if it is shown, else to the lesson's text, else to the list of runs."""
     if "history" in desk.scene.view:
         _act(desk, "p" if up else "n")
-    elif desk.study:
-        desk.study.scroll += -1 if up else 1
+    elif desk.study and (scroll := desk.picture.find(Scroll)):
+        desk.study.scroll = scroll.clamped(scroll.clamped(desk.study.scroll) + (-1 if up else 1))
     else:
         edits.select_next(desk, -1 if up else 1)
 
@@ -112,5 +107,6 @@ def _paste(desk: Desk, text: str) -> None:
 
 
 def frame(desk: Desk) -> Grid:
-    desk.drawn, desk.buttons, desk.panes.shown = desk.session.race, [], []
-    return draw_screen(desk, footer(desk))
+    desk.picture = draw_screen(desk, footer(desk))
+    desk.pictured = desk.session.race, desk.dialog
+    return desk.picture

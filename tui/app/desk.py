@@ -14,7 +14,7 @@ from gdtui.optim.progress import Progress
 from gdtui.optim.wording import listed
 from gdtui.tui.app.dialogs import Action, Dialog
 from gdtui.tui.app.remedies import as_keys
-from gdtui.tui.drawing.grid import Box
+from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.look import Look
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.state.jobs import Jobs, Pending
@@ -49,8 +49,9 @@ class Desk:
         self.message, self.is_error = "", False
         self.speed, self.moving_start = 5, False
         self.size = (80, 24)
-        self.drawn: Race | None = None
-        self.buttons: list[tuple[Box, Action]] = []  # as last drawn
+        # The last frame, with the race and the dialog that it shows. Keys act on what it has attached.
+        self.picture = Grid.blank(0, 0, look.glyphs)
+        self.pictured: tuple[Race | None, Dialog | None] = (None, None)
         # For the terminal to act on.
         self.quitting, self.clipboard = False, ""
         self._played: float | None = None  # the time up to which playing has been turned into steps
@@ -174,7 +175,7 @@ class Desk:
         session.adopt(build_race(scene._replace(at=session.wanted), session.race))
 
     def _tell_notes(self) -> None:
-        if is_file(self.scene.problem):
+        if is_file(self.scene.problem) and self.session.problem.notes:
             self.tell(f"From the file (i shows this again): {'; '.join(self.session.problem.notes)}.")
 
     def undo(self) -> None:

@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from gdtui.tui.app.textline import TextLine
-from gdtui.tui.drawing.grid import Box, Grid
+from gdtui.tui.drawing.grid import Grid, Scroll
 from gdtui.tui.drawing.palettes import Ink
 
 _MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "ctrl+p": -1, "ctrl+n": 1}
@@ -21,17 +22,22 @@ def first_shown(count: int, chosen: int, room: int) -> int:
     return min(max(0, chosen - room // 2), max(0, count - room))
 
 
+class Button(NamedTuple):
+    """Attached to a part of the picture that can be clicked."""
+
+    action: Action
+    keeps_dialog: bool = False
+
+
 class Dialog(ABC):
     title: str
     hint: str
     error = ""
     columns = 76
-    box = Box(0, 0, 0, 0)
-    _rows = Box(0, 0, 0, 0)  # where the list is, reaching above the dialog if it is scrolled
 
     @abstractmethod
-    def press(self, key: str) -> Action | None:
-        """Returns what to do if the key ends the dialog."""
+    def press(self, key: str, scroll: Scroll | None) -> Action | None:
+        """Returns what to do if the key ends the dialog. `scroll` is what it last attached, if anything."""
 
     @abstractmethod
     def height(self, inside: Grid) -> int: ...
@@ -42,9 +48,6 @@ class Dialog(ABC):
     def paste(self, text: str) -> None:
         return None
 
-    def click(self, row: int) -> Action | None:
-        return None
-
     def draw(self, area: Grid) -> None:
         columns = area.width if area.width < self.columns + 8 else self.columns
         ruler = Grid.blank(columns - 4, 1, area.glyphs)
@@ -52,20 +55,24 @@ class Dialog(ABC):
         rows = min(area.height, self.height(ruler) + len(errors) + 2)
         outside = area.part((area.width - columns) // 2, min(2, area.height - rows), columns, rows)
         outside.clear()
-        inside, self.box = outside.framed(self.title, Ink.KEY), outside.box
+        # These lie over whatever could be clicked behind the dialog.
+        area.attach(Button(close))
+        outside.attach(Button(close, keeps_dialog=True))
+        inside = outside.framed(self.title, Ink.KEY)
         outside.write_right(columns - 1, rows - 1, f" {self.hint} ", Ink.DIM)
         self.draw_body(inside.part(0, 0, inside.width, inside.height - len(errors)))
         for row, line in enumerate(errors, inside.height - len(errors)):
             inside.write(0, row, line, Ink.BAD)
 
-    def visible(self, grid: Grid, count: int, chosen: int) -> range:
-        """The stretch of a list that keeps `chosen` in view. A last row says if there is more."""
-        room = max(1, grid.height - (count > grid.height))
-        first = first_shown(count, chosen, room)
-        self._rows = Box(grid.box.x, grid.box.y - first, grid.width, first + room)
-        if count > grid.height:
-            grid.write_right(grid.width, room, f"{first + 1} to {first + room} of {count}", Ink.DIM)
-        return range(first, min(count, first + room))
+
+def _visible(grid: Grid, count: int, chosen: int) -> range:
+    """The stretch of a list that keeps `chosen` in view. A last row says if there is more."""
+    is_cut = count > grid.height
+    room = max(1, grid.height - 1 if is_cut else grid.height)
+    first = first_shown(count, chosen, room)
+    if is_cut:
+        grid.write_right(grid.width, room, f"{first + 1} to {first + room} of {count}", Ink.DIM)
+    return range(first, min(count, first + room))
 
 
 class Item(NamedTuple):
@@ -99,7 +106,7 @@ class Menu(Dialog):
             return [self._typed(text)]
         return found or [item for item in self._items if text.casefold() in item.label.casefold()]
 
-    def press(self, key: str) -> Action | None:
+    def press(self, key: str, scroll: Scroll | None) -> Action | None:
         matches, before = self._matches(), self._line.text
         if key == "enter":
             return matches[self._index].action if matches else None
@@ -114,22 +121,17 @@ class Menu(Dialog):
         self._line.insert(text)
         self._index = 0
 
-    def click(self, row: int) -> Action | None:
-        matches = self._matches()[: self._rows.height]
-        return (
-            matches[row - self._rows.y].action if self.box.y + 1 < row < self._rows.y + len(matches) else None
-        )
-
     def height(self, inside: Grid) -> int:
         return 1 + max(1, len(self._matches()))
 
     def draw_body(self, inside: Grid) -> None:
         self._line.draw(inside.part(0, 0, inside.width, 1), self._prompt)
         matches, body = self._matches(), inside.part(0, 1, inside.width, inside.height)
-        shown = self.visible(body, len(matches), self._index)
+        shown = _visible(body, len(matches), self._index)
         left = min(body.width // 2, max((body.measure(matches[i].label) for i in shown), default=0)) + 4
         for row, i in enumerate(shown):
             chosen = i == self._index
+            body.part(0, row, body.width, 1).attach(Button(matches[i].action))
             body.write(
                 0,
                 row,
@@ -149,6 +151,10 @@ class Field:
         self.name, self.help, self.choices, self.placeholder = name, help, choices, placeholder
         self.line = TextLine(text)
 
+    @property
+    def text(self) -> str:
+        return self.line.text.strip()
+
     def press(self, key: str) -> None:
         """A choice turns with the arrows or space, and jumps by its first letter."""
         if not self.choices:
@@ -164,12 +170,13 @@ class Field:
 class Form(Dialog):
     hint = "tab moves, enter applies, esc closes"
 
-    def __init__(self, title: str, fields: Sequence[Field], submit: Callable[[list[str]], None]) -> None:
+    def __init__(self, title: str, fields: Sequence[Field], submit: Action) -> None:
+        """`submit` reads the fields that it needs."""
         self.title, self._fields, self._submit, self._index = title, fields, submit, 0
 
-    def press(self, key: str) -> Action | None:
+    def press(self, key: str, scroll: Scroll | None) -> Action | None:
         if key == "enter":
-            return lambda: self._submit([field.line.text.strip() for field in self._fields])
+            return self._submit
         if move := (_MOVES | {"tab": 1, "shift+tab": -1}).get(key):
             self._index = (self._index + move) % len(self._fields)
         else:
@@ -180,10 +187,8 @@ class Form(Dialog):
         if not self._fields[self._index].choices:
             self._fields[self._index].line.insert(text)
 
-    def click(self, row: int) -> Action | None:
-        if self.box.y < row < self._rows.y + min(self._rows.height, len(self._fields)):
-            self._index = row - self._rows.y
-        return None
+    def _focus(self, index: int) -> None:
+        self._index = index
 
     def height(self, inside: Grid) -> int:
         return len(self._fields) + 2
@@ -191,8 +196,9 @@ class Form(Dialog):
     def draw_body(self, inside: Grid) -> None:
         body = inside.part(0, 0, inside.width, inside.height - 2)
         left = min(body.width // 2, max(body.measure(field.name) for field in self._fields) + 4)
-        for row, i in enumerate(self.visible(body, len(self._fields), self._index)):
+        for row, i in enumerate(_visible(body, len(self._fields), self._index)):
             field, chosen = self._fields[i], i == self._index
+            body.part(0, row, body.width, 1).attach(Button(partial(self._focus, i), keeps_dialog=True))
             body.write(
                 0, row, f"{'>' if chosen else ' '} {field.name}", Ink.BOLD if chosen else Ink.TEXT, left - 1
             )
@@ -212,15 +218,17 @@ class Pager(Dialog):
     def __init__(self, title: str, lines: Sequence[str], then: Action | None = None, offer: str = "") -> None:
         self.title, self._lines, self._then = title, lines, then
         self.hint = f"enter {offer}, esc closes" if then else "esc closes"
-        self._top = self._room = 0
+        self._top = 0
 
     def _wrapped(self, grid: Grid) -> list[str]:
         return [part for line in self._lines for part in ([line[1:]] if line[:1] == " " else grid.wrap(line))]
 
-    def press(self, key: str) -> Action | None:
+    def press(self, key: str, scroll: Scroll | None) -> Action | None:
         if key in ("enter", "q", "?"):
             return (self._then if key == "enter" else None) or close
-        self._top += (_MOVES | {"j": 1, "k": -1, " ": self._room, "home": -(10**9), "end": 10**9}).get(key, 0)
+        if scroll:
+            moves = _MOVES | {"j": 1, "k": -1, " ": scroll.page, "home": -scroll.most, "end": scroll.most}
+            self._top = scroll.clamped(scroll.clamped(self._top) + moves.get(key, 0))
         return None
 
     def height(self, inside: Grid) -> int:
@@ -228,10 +236,14 @@ class Pager(Dialog):
 
     def draw_body(self, inside: Grid) -> None:
         lines = self._wrapped(inside)
-        self._room = inside.height - (len(lines) > inside.height)
-        self._top = max(0, min(self._top, len(lines) - self._room))
-        for row, line in enumerate(lines[self._top : self._top + self._room]):
+        is_cut = len(lines) > inside.height
+        room = inside.height - 1 if is_cut else inside.height
+        scroll = Scroll(max(0, len(lines) - room), room)
+        inside.attach(scroll)
+        top = scroll.clamped(self._top)
+        for row, line in enumerate(lines[top : top + room]):
             inside.write(0, row, line)
-        if len(lines) > inside.height:
-            place = f"j and k scroll: {self._top + 1} to {self._top + self._room} of {len(lines)}"
-            inside.write_right(inside.width, self._room, place, Ink.DIM)
+        if is_cut:
+            inside.write_right(
+                inside.width, room, f"j and k scroll: {top + 1} to {top + room} of {len(lines)}", Ink.DIM
+            )

@@ -3,7 +3,8 @@
 import math
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.stages import Plan, parse_plan, plan_text, script_names
+from gdtui.optim.methods.stage import Plan
+from gdtui.optim.methods.stages import parse_plan, plan_text, script_names
 from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.problems.catalog import is_data
 from gdtui.optim.runs.branching import branch, remaining, without_changes
@@ -126,7 +127,9 @@ def _portable(optimizer: str) -> str:
 
 
 def _samples(optimizer: str) -> bool:
-    return not script_names(optimizer) and any(stage.values().get("batch") for stage in parse_plan(optimizer))
+    if script_names(optimizer):  # reading it would run the file
+        return "batch=" in optimizer
+    return any(stage.values().get("batch") for stage in parse_plan(optimizer))
 
 
 def choose_problem(desk: Desk, problem: str) -> None:
@@ -141,5 +144,6 @@ def apply(desk: Desk, pick: Pick) -> None:
         select(desk, pick.select)
     if pick.start is not None:
         desk.change(desk.scene._replace(start=pick.start, at=desk.session.replay_to))
-    if pick.optimizer is not None:
-        add_run(desk, pick.optimizer)
+    if pick.optimizer is not None or pick.settings:
+        scene = desk.scene.changed(pick.settings)
+        desk.change(scene if pick.optimizer is None else with_added(scene, pick.optimizer))

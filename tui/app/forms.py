@@ -1,142 +1,145 @@
 """The forms. Their fields come from the declarations of parameters and options."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
+from gdtui.optim.methods.stage import Stage
 from gdtui.optim.methods.stages import plan_text
-from gdtui.optim.problems.formula import FormulaLoss
+from gdtui.optim.parameters import SWITCH
+from gdtui.optim.problems.options import LossOptions
 from gdtui.optim.studies.sweep import read_axes
 from gdtui.optim.wording import brief, listed
 from gdtui.tui.app import edits
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Field, Form
-from gdtui.tui.state.options import OPTIONS, OVERLAYS, SWITCH, written
+from gdtui.tui.state.options import OPTIONS, OVERLAYS, written
 from gdtui.tui.state.scene import Scene
+
+Fields = Mapping[str, Field]  # by the name of what each sets
 
 _FROM_HERE, _FROM_THE_START = "this step, as a branch", "the start"
 _SHOWN_AS = {"lr": "lr (η)", "tol": "tol (δ)"}
 
 
-def option_fields(scene: Scene, names: Sequence[str], **placeholders: str) -> list[Field]:
-    options = [OPTIONS[name] for name in names]
-    return [
-        Field(
-            _SHOWN_AS.get(each.name, each.name),
-            written(getattr(scene, each.field)),
-            each.help,
-            each.kind.choices,
-            placeholders.get(each.field, ""),
+def option_fields(scene: Scene, names: Sequence[str], **placeholders: str) -> dict[str, Field]:
+    fields, settings = {}, scene.settings
+    for name in names:
+        option = OPTIONS[name]
+        label = _SHOWN_AS.get(option.name, option.name)
+        fields[name] = Field(
+            label, written(settings[name]), option.help, option.kind.choices, placeholders.get(name, "")
         )
-        for each in options
-    ]
+    return fields
 
 
-def with_options(scene: Scene, names: Sequence[str], texts: Sequence[str]) -> Scene:
+def with_options(scene: Scene, fields: Fields) -> Scene:
     """An empty field restores the default."""
-    values = {
-        name: OPTIONS[name].read(text) if text else OPTIONS[name].usual
-        for name, text in zip(names, texts, strict=True)
-    }
-    return scene._replace(**values)
+    values = {}
+    for name, field in fields.items():
+        values[name] = OPTIONS[name].read(field.text) if field.text else OPTIONS[name].usual
+    return scene.changed(values)
 
 
 def settings_form(desk: Desk) -> None:
     """The selected run's parameters, then what all runs share."""
-    session, scene = desk.session, desk.scene
-    run, problem = session.run, session.problem
-    step, (stage, *rest) = session.place(run), edits.ahead(desk)
-    stepper = edits.stepper_ahead(desk)
-    hidden = {"batch", "sampling"} if not problem.rows else set()
-    hidden |= {"steps", "until"} if not rest else set()
-    hidden |= {"shrink", "c"} if stepper.search == "none" else set()
-    parameters = [p for p in stage.method.parameters.values() if p.name not in hidden or stage.text(p.name)]
-    defaults = {
-        p.name: brief(stepper.lr) if p.name == "lr" and p.default is None else written(p.default)
-        for p in parameters
-    }
-    fields = [
-        Field(_SHOWN_AS.get(p.name, p.name), stage.text(p.name), p.help, p.kind.choices, defaults[p.name])
-        for p in parameters
-    ]
-    if step:
-        fields.append(
-            Field(
-                "these apply from",
-                _FROM_HERE,
-                "a branch keeps the old run beside it",
-                (_FROM_HERE, _FROM_THE_START),
-            )
-        )
-    shared = ["start", "tol"]
-    if problem.rows:
-        shared += [
-            "seed",
-            "l2",
-            "sum",
-            "no_intercept",
-            "no_standardize",
-            *["rows", "dims"] * (scene.problem == "blobs"),
-        ]
-    start = listed([brief(value) for value in problem.start], 6).replace(", ", ",")
-    fields += option_fields(scene, shared, start=start, rows=str(BLOB_ROWS), dims=str(BLOB_DIMS))
+    scene, is_under_way = desk.scene, desk.session.place(desk.session.run) > 0
+    stage, *later_stages = edits.ahead(desk)
+    parameters, shared = _parameter_fields(desk, stage, is_chained=bool(later_stages)), _shared_fields(desk)
+    when = Field(
+        "these apply from", _FROM_HERE, "a branch keeps the old run beside it", (_FROM_HERE, _FROM_THE_START)
+    )
 
-    def submit(texts: list[str]) -> None:
-        changed = stage.changed({p.name: text for p, text in zip(parameters, texts, strict=False)})
-        new = with_options(desk.scene, shared, texts[-len(shared) :])
-        if (new.no_intercept, new.dims) != (scene.no_intercept, scene.dims):  # the weights are others now
+    def submit() -> None:
+        changed = stage.changed({name: field.text for name, field in parameters.items()})
+        optimizer, new = plan_text((changed, *later_stages)), with_options(desk.scene, shared)
+        if (new.shape.no_intercept, new.dims) != (scene.shape.no_intercept, scene.dims):  # other weights
             new = new._replace(pair=(), start=None if new.start == scene.start else new.start)
         if changed == stage:
             desk.change(new)
-        elif step and texts[len(parameters)] == _FROM_THE_START:
-            desk.change(edits.with_selected(new, plan_text((changed, *rest))))
+        elif when.text == _FROM_THE_START:
+            desk.change(edits.with_selected(new, optimizer))
         else:
-            edits.continue_with(desk, plan_text((changed, *rest)), new)
+            edits.continue_with(desk, optimizer, new)
 
+    fields = list(parameters.values())
+    if is_under_way:
+        fields.append(when)
     desk.pause()
-    desk.dialog = Form(f"Settings of run {scene.select}: {stage.method.name}", fields, submit)
+    desk.dialog = Form(
+        f"Settings of run {scene.select}: {stage.method.name}", [*fields, *shared.values()], submit
+    )
+
+
+def _parameter_fields(desk: Desk, stage: Stage, is_chained: bool) -> Fields:
+    stepper = edits.stepper_ahead(desk)
+    hidden: set[str] = set()  # unless they are set already
+    if not desk.session.problem.rows:
+        hidden |= {"batch", "sampling"}
+    if not is_chained:
+        hidden |= {"steps", "until"}
+    if stepper.search == "none":
+        hidden |= {"shrink", "c"}
+    fields = {}
+    for name, parameter in stage.method.parameters.items():
+        if name not in hidden or stage.text(name):
+            is_chosen = name == "lr" and parameter.default is None
+            default = brief(stepper.lr) if is_chosen else written(parameter.default)
+            fields[name] = Field(
+                _SHOWN_AS.get(name, name), stage.text(name), parameter.help, parameter.kind.choices, default
+            )
+    return fields
+
+
+def _shared_fields(desk: Desk) -> Fields:
+    scene, problem = desk.scene, desk.session.problem
+    names = ["start", "tol"]
+    if problem.model:
+        names += ["seed", *LossOptions._fields, "test"]
+    if scene.problem == "blobs":
+        names += ["rows", "dims"]
+    start = listed([brief(value) for value in problem.start], 6).replace(", ", ",")
+    usual = {"start": start, "loss": problem.options.loss, "test": "none"}
+    return option_fields(scene, names, rows=str(BLOB_ROWS), dims=str(BLOB_DIMS), **usual)
 
 
 def chart_form(desk: Desk) -> None:
     scene, problem = desk.scene, desk.session.problem
-    names = ["y_axis", "x_axis", *["pair"] * (problem.dimension > 2)]
-    names += ["target", "steps"] * ("sweep" in scene.view)
-    pair = ",".join(problem.weights[i] for i in desk.session.race.pair)
-    fields = option_fields(scene, names, pair=pair, target="best + 1e-6", steps="1000")
-    fields += [
-        Field(f"show {name}", written(name in scene.show), about, SWITCH.choices)
-        for name, about in OVERLAYS.items()
-    ]
+    names, varied = ["y_axis", "x_axis"], []
+    if problem.dimension > 2:
+        names.append("pair")
     if "sweep" in scene.view:
+        names += ["target", "steps"]
         first, second, *_ = (*scene.vary, "", "")
-        fields[:0] = [
+        varied = [
             Field("vary", first, OPTIONS["vary"].help, placeholder="lr, around its default"),
             Field("and vary", second, "a second parameter, such as beta=0..0.95, makes a map"),
         ]
+    pair = ",".join(problem.weights[i] for i in desk.session.race.pair)
+    options = option_fields(scene, names, pair=pair, target="best + 1e-6", steps="1000")
+    overlays = {
+        name: Field(f"show {name}", written(name in scene.show), about, SWITCH.choices)
+        for name, about in OVERLAYS.items()
+    }
 
-    def submit(texts: list[str]) -> None:
-        vary = (
-            tuple(filter(None, texts[: -len(names) - len(OVERLAYS)])) if "sweep" in scene.view else scene.vary
+    def submit() -> None:
+        new = with_options(desk.scene, options)
+        if varied:
+            new = new._replace(vary=tuple(field.text for field in varied if field.text))
+            read_axes(desk.session.run, new.vary)
+        desk.display(
+            new._replace(show=tuple(name for name, field in overlays.items() if field.text == "yes"))
         )
-        if vary and "sweep" in scene.view:
-            read_axes(desk.session.run, vary)
-        shown = tuple(
-            name for name, text in zip(OVERLAYS, texts[-len(OVERLAYS) :], strict=True) if text == "yes"
-        )
-        new = with_options(desk.scene, names, texts[-len(names) - len(OVERLAYS) : -len(OVERLAYS)])
-        desk.display(new._replace(show=shown, vary=vary))
 
-    desk.dialog = Form("Charts", fields, submit)
+    desk.dialog = Form("Charts", [*varied, *options.values(), *overlays.values()], submit)
 
 
 def formula_form(desk: Desk) -> None:
-    problem = desk.session.problem
-    text = ""
-    if isinstance(problem, FormulaLoss):
-        text = problem.description if problem.title else problem.name
-    fields = [Field("loss", text, "such as x^2 + 4xy + 5y^2, or log(1 + e^-w) + w^2/10")]
-    fields += option_fields(Scene(), ["start"], start="chosen for you")
+    formula = Field(
+        "loss", desk.session.problem.formula, "such as x^2 + 4xy + 5y^2, or log(1 + e^-w) + w^2/10"
+    )
+    options = option_fields(Scene(), ["start"], start="chosen for you")
 
-    def submit(texts: list[str]) -> None:
-        desk.change(with_options(edits.with_problem(desk.scene, texts[0]), ["start"], texts[1:]))
+    def submit() -> None:
+        desk.change(with_options(edits.with_problem(desk.scene, formula.text), options))
 
-    desk.dialog = Form("A formula", fields, submit)
+    desk.dialog = Form("A formula", [formula, *options.values()], submit)

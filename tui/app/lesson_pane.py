@@ -1,6 +1,6 @@
 """The pane that shows a lesson's page."""
 
-from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.grid import Grid, Scroll
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.lessons.goals import fair_steps, last_chance
 from gdtui.tui.lessons.lesson import Page
@@ -49,10 +49,11 @@ def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None
         warning = inside.wrap(f"{obstacle}; `,` resets the page.")
         # It takes the place of the page's first lines if need be, so that the goal stays in view.
         lines = [*lines, *((line, Ink.BAD) for line in warning)][-max(len(lines), inside.height) :]
-    hidden = max(0, len(lines) - inside.height)
-    study.scroll = max(0, min(study.scroll, hidden))
+    scroll = Scroll(max(0, len(lines) - inside.height), inside.height)
+    pane.attach(scroll)
+    top = scroll.clamped(study.scroll)
     code = False
-    for row, (line, ink) in enumerate(lines, -study.scroll):
+    for row, (line, ink) in enumerate(lines, -top):
         x = 0
         for place, piece in enumerate(line.split("`")):
             code ^= bool(place)
@@ -60,5 +61,7 @@ def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None
             is_key = code and len(piece) == 1 and ink == Ink.KEY
             x = inside.write(x, row, piece, Ink.CHOSEN if is_key else Ink.BOLD if code else ink)
     onward = ". next page" if study.page is not pages[-1] else ". next lesson"
-    keys = ["↓ more"] * (study.scroll < hidden) + ["! hint", ", reset"] * waiting + [onward]
+    keys = ["! hint", ", reset", onward] if waiting else [onward]
+    if top < scroll.most:
+        keys.insert(0, "↓ more")
     pane.write_right(pane.width - 1, pane.height - 1, f" {'  '.join(keys)} ", Ink.DIM if waiting else Ink.KEY)

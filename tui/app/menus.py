@@ -8,26 +8,28 @@ from pathlib import Path
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stages import WARM_START
-from gdtui.optim.problems.catalog import BUILT_IN, is_file
+from gdtui.optim.problems.catalog import BUILT_IN, is_code, is_file
 from gdtui.optim.problems.formula import FormulaLoss
 from gdtui.optim.wording import quoted
 from gdtui.tui.app import edits, forms
 from gdtui.tui.app.columns_form import open_file
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Action, Item, Menu
+from gdtui.tui.drawing.grid import Scroll
 from gdtui.tui.views.registry import all_views
+from gdtui.tui.views.view import Offers
 
 # What the lists offer, by label: the OPTIMIZER, and what it is.
 OPTIMIZERS = {name: (name, method.about) for name, method in METHODS.items()}
 OPTIMIZERS["warm start"] = (WARM_START, WARM_START)
 
-_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".gz", ".svm", ".libsvm")
+_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".gz", ".svm", ".libsvm", ".py")
 _MOST_FILES = 5000
 
 
 def problem_menu(desk: Desk) -> None:
     def choose(text: str) -> None:
-        if is_file(text):
+        if is_file(text) and not is_code(text):
             open_file(desk, text)
         else:
             edits.choose_problem(desk, text)
@@ -35,7 +37,11 @@ def problem_menu(desk: Desk) -> None:
     items = [Item(name, about, partial(choose, name)) for name, about in BUILT_IN.items()]
     items.append(Item("formula…", "a loss of your own", partial(forms.formula_form, desk)))
     items.append(
-        Item("file…", "logistic regression on your own table", partial(file_menu, desk, ".", _TABLES, choose))
+        Item(
+            "file…",
+            "your own table, or your own loss(w) in Python",
+            partial(file_menu, desk, ".", _TABLES, choose),
+        )
     )
 
     def typed(text: str) -> Item:
@@ -107,11 +113,11 @@ class ViewMenu(Menu):
         ]
         super().__init__(f"Show in {self._PLACES[0]}", items, desk.scene.view[-1])
 
-    def press(self, key: str) -> Action | None:
+    def press(self, key: str, scroll: Scroll | None) -> Action | None:
         if key == "tab":
             self._place = (self._place + 1) % len(self._PLACES)
             self.title = f"Show in {self._PLACES[self._place]}"
-        return super().press(key)
+        return super().press(key, scroll)
 
     def _show(self, name: str) -> None:
         scene = self._desk.scene
@@ -125,7 +131,8 @@ def view_menu(desk: Desk) -> None:
 
 def offers_menu(desk: Desk) -> None:
     """What the views on the screen offer to pick."""
-    offers = [offer for _, view in desk.panes.shown for offer in view.offers(desk.session)]
-    if offers:
-        items = [Item(label, detail, partial(edits.apply, desk, pick)) for label, detail, pick in offers]
-        desk.dialog = Menu("Add a run with", items)
+    if found := desk.picture.find(Offers):
+        items = [
+            Item(label, detail, partial(edits.apply, desk, pick)) for label, detail, pick in found.make()
+        ]
+        desk.dialog = Menu("Go on with", items)

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdtui.optim.data.builtin import DATA_SETS
-from gdtui.optim.problems.formula import FormulaLoss
-from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.wording import brief, counted, point
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Pager
 from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.drawing.tables import figure
+from gdtui.tui.drawing.tables import Columns, figure
 from gdtui.tui.output.records import heading
 from gdtui.tui.views.step import arithmetic, label, scalar_text, summary
 
@@ -57,37 +55,26 @@ def info(desk: Desk) -> None:
     lines = [heading(problem), f"The start is {point(run.start, 8)}."]
     if (best := session.best_loss()) is not None:
         lines += [f"The best known loss is {brief(best, 8)}."]
-    if isinstance(problem, FormulaLoss):
-        lines += ["", *(f"{name} = {text}" for name, text in problem.derivatives())]
-    if isinstance(problem, LogisticLoss):
+    if derivatives := problem.derivatives():
+        lines += ["", *(f"{name} = {text}" for name, text in derivatives)]
+    if problem.model:
         lines += [
             "",
             f"{counted(problem.rows, 'row')}, {counted(problem.dimension, 'weight')}",
             *problem.notes,
         ]
-        lines += (
-            [f"Source: {DATA_SETS[problem.name].credit}"]
-            if problem.name in DATA_SETS and DATA_SETS[problem.name].credit
-            else []
-        )
+        if problem.name in DATA_SETS and DATA_SETS[problem.name].credit:
+            lines.append(f"Source: {DATA_SETS[problem.name].credit}")
         w = run.history.w[session.place(run)]
-        rows = [
-            [name, figure(weight), figure(value)]
-            for (name, value), weight in zip(problem.coefficients(w).items(), w, strict=True)
-        ]
+        pairs = zip(problem.coefficients(w).items(), w, strict=True)
+        rows = [[name, figure(weight), figure(value)] for (name, value), weight in pairs]
         lines += ["", *_table([["", "w", "in units"], *rows], Grid.blank(72, 1, desk.look.glyphs))]
     desk.dialog = Pager("About the problem", lines)
 
 
 def _table(rows: Sequence[Sequence[str]], ruler: Grid) -> list[str]:
-    spelled = [[ruler.glyphs.spell(cell) for cell in row] for row in rows]
-    left = min(
-        max(ruler.measure(row[0]) for row in spelled), max(10, ruler.width - _CELL * (len(rows[0]) - 1))
-    )
-    return [
-        " "
-        + row[0][:left]
-        + " " * (left - ruler.measure(row[0][:left]))
-        + "".join(f" {cell}".rjust(_CELL) for cell in row[1:])
-        for row in spelled
-    ]
+    """Lines that a pager keeps as they are. A long name gives way to the numbers."""
+    room = max(_CELL, ruler.width - _CELL * (len(rows[0]) - 1))
+    shortened = [[ruler.glyphs.spell(name)[:room], *cells] for name, *cells in rows]
+    columns = Columns.fitting(shortened, ruler.glyphs, least=_CELL - 1)._replace(gap=1)
+    return [f" {columns.line(row)}" for row in shortened]

@@ -29,7 +29,7 @@ def share(desk: Desk) -> None:
 def export_form(desk: Desk) -> None:
     field = Field("file", "runs.csv", "the runs so far as .csv or .json; the screen as .svg or .txt")
     desk.pause()
-    desk.dialog = Form("Write a file", [field], lambda texts: _export(desk, texts[0], replace=False))
+    desk.dialog = Form("Write a file", [field], lambda: _export(desk, field.text, replace=False))
 
 
 def _export(desk: Desk, name: str, replace: bool) -> None:

@@ -7,7 +7,7 @@ from gdtui.optim.problems.catalog import BUILT_IN
 from gdtui.optim.wording import brief, point
 from gdtui.tui.app import edits, forms
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import first_shown
+from gdtui.tui.app.dialogs import Button, first_shown
 from gdtui.tui.app.menus import OPTIMIZERS
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
@@ -27,7 +27,6 @@ def draw_sidebar(area: Grid, desk: Desk) -> None:
         "f",
         list(BUILT_IN),
         desk.scene.problem,
-        desk,
         partial(edits.choose_problem, desk),
     )
     _draw_list(
@@ -36,7 +35,6 @@ def draw_sidebar(area: Grid, desk: Desk) -> None:
         "o",
         list(OPTIMIZERS),
         stepper.stage.method.name,
-        desk,
         lambda label: edits.continue_with(desk, OPTIMIZERS[label][0]),
     )
     pane = area.part(0, rest, WIDTH, 5)
@@ -49,7 +47,7 @@ def draw_sidebar(area: Grid, desk: Desk) -> None:
         ]
     ):
         inside.write(0, row, line)
-    desk.buttons.append((pane.box, partial(forms.settings_form, desk)))
+    pane.attach(Button(partial(forms.settings_form, desk)))
 
 
 def _framed(pane: Grid, title: str, key: str) -> Grid:
@@ -64,7 +62,6 @@ def _draw_list(
     key: str,
     names: Sequence[str],
     current: str,
-    desk: Desk,
     choose: Callable[[str], None],
 ) -> None:
     inside = _framed(pane, title, key)
@@ -74,4 +71,4 @@ def _draw_list(
         inside.write(
             0, row, f"> {name}" if name == current else f"  {name}", Ink.BOLD if name == current else Ink.DIM
         )
-        desk.buttons.append((inside.box._replace(y=inside.box.y + row, height=1), partial(choose, name)))
+        inside.part(0, row, inside.width, 1).attach(Button(partial(choose, name)))

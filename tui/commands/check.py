@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.stages import Stage, usual_name
+from gdtui.optim.methods.stage import Stage, usual_name
 from gdtui.optim.studies.check import Comparison, Sides, check, matched
 from gdtui.optim.wording import brief, counted, listed, point
 from gdtui.tui.output.console import Console

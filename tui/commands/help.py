@@ -9,7 +9,7 @@ _PAGES = {
     "app": (
         "[PROBLEM] [-o OPTIMIZER]... [--at N]",
         """A debugger for optimizers. With no command it opens the app; press ? there for the keys.
-PROBLEM is a built-in name, a data file or a formula.
+PROBLEM is a built-in name, a data file, a formula or a FILE.py.
 
 commands (each has its own --help):
   gdtui lesson   guided lessons

@@ -3,9 +3,10 @@
 from gdtui.optim.data.builtin import DATA_SETS
 from gdtui.optim.errors import InputError
 from gdtui.optim.formula.tokens import FUNCTIONS
-from gdtui.optim.methods.parameters import Parameter
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stages import WARM_START
+from gdtui.optim.parameters import Parameter
+from gdtui.optim.problems.row_losses import ROW_LOSSES
 from gdtui.optim.problems.surfaces import SURFACES
 from gdtui.optim.wording import point
 from gdtui.tui.drawing.grid import wrapped
@@ -23,8 +24,11 @@ def main(request: Request, console: Console) -> int:
         parameters = method.parameters | parameters
     sections: dict[str, list[tuple[str, ...]]] = {
         "Surfaces": [(name, f"{each.formula}, from {point(each.start)}") for name, each in SURFACES.items()],
-        "Data for logistic regression (or give the path of a CSV file)": [
+        "Data (or give the path of a table, or of a FILE.py with start and loss(w))": [
             (name, f"{each.about}. {each.credit}".rstrip(". ")) for name, each in DATA_SETS.items()
+        ],
+        "Losses of a row, for --loss (or give a formula in y and z)": [
+            (name, each.formula) for name, each in ROW_LOSSES.items()
         ],
         "Functions in a formula": [(line,) for line in wrapped(" ".join(FUNCTIONS), 76)],
         f"Optimizers (or FILE.py; stages chain as in '{WARM_START}')": [

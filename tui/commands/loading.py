@@ -12,7 +12,7 @@ def open_race(scene: Scene, console: Console) -> Race:
     """Builds a scene, and states on standard error what was left out of a file or recoded."""
     with console.progress("reading") as progress:
         race = build_race(scene, progress=progress)
-    if is_file(scene.problem):
+    if is_file(scene.problem) or scene.test:
         for note in race.problem.notes:
             console.warn(note)
     return race

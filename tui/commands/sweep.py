@@ -7,7 +7,7 @@ import numpy as np
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import plan_text
-from gdtui.optim.studies.sweep import default_target, read_axes, sweep
+from gdtui.optim.studies.sweep import read_axes, sweep
 from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import brief
 from gdtui.tui.commands.loading import named_race
@@ -24,16 +24,17 @@ def main(request: Request, console: Console) -> int:
     race = named_race(request, "sweep", console)
     model, passes = race.runs[0], request("passes")
     axes, steps = read_axes(model, request("vary")), model.step_limit(request("steps"), passes)
-    target = default_target(race.problem) if request("target") is None else request("target")
-    if target is None:
-        console.warn("no minimum is known here, so there is no target; set one with --target")
-    failures = []
+    failures, targets = [], set()
 
     def reports() -> Iterator[Report]:
         with console.progress("sweeping") as progress:
-            for values, run, reached in sweep(model, axes, target, steps, passes, progress):
+            for values, run, target, reached in sweep(
+                model, axes, request("target"), steps, passes, progress
+            ):
                 verdict = judge(run)
-                failures.extend([verdict.reason] * (verdict.name == "failed"))
+                if verdict.name == "failed":
+                    failures.append(verdict.finding)
+                targets.add(target)
                 varied = [
                     (f"vary_{axis.name}", _plain(value)) for axis, value in zip(axes, values, strict=True)
                 ]
@@ -43,21 +44,16 @@ def main(request: Request, console: Console) -> int:
     if request("format") != "table":
         WRITERS[request("format")](sys.stdout, race.problem, reports(), console.glyphs)
     else:
-        goal = "target" if target is None else f"loss < {brief(target, 8)}"
-        header = [
-            *(axis.name for axis in axes),
-            f"steps to {goal}",
-            "last step",
-            "loss",
-            "η",
-            "‖s‖",
-            "verdict",
-        ]
-        rows = [_row(report, len(axes)) for report in reports()]
+        rows = [_row(report) for report in reports()]
+        target, *others = targets
+        goal = "target" if others or target is None else f"loss < {brief(target, 8)}"
+        header = [f"steps to {goal}" if name == "steps_to_target" else name for name in rows[0]]
         console.say(heading(race.problem), plan_text(model.plan), "")
-        console.table([header + ["passes"] * bool(race.problem.rows), *rows])
-    for reason in failures[:1]:
-        console.warn(reason)
+        console.table([header, *(list(row.values()) for row in rows)])
+    if targets == {None}:
+        console.warn("no minimum is known here, so there is no target; set one with --target")
+    if failures:
+        console.warn(failures[0])
     return int(bool(failures))
 
 
@@ -68,16 +64,17 @@ def _plain(text: str) -> float | str:
         return text
 
 
-def _row(report: Report, varied: int) -> list[str]:
-    run, reached = report.run, report.extras[-1][1]
-    numbers = [brief(value, 6) for value in (run.loss(run.last), run.history.eta[run.last])]
-    cells = [
-        *(str(value) for _, value in report.extras[:varied]),
-        "-" if reached is None else str(reached),
-        str(run.last),
-        *numbers,
-        brief(run.history.step_norm[run.last]),
-        report.verdict.name,
-        *[brief(run.passes(run.last), 6)] * bool(run.problem.rows),
-    ]
-    return ["-" if cell == "nan" else cell for cell in cells]
+def _row(report: Report) -> dict[str, str]:
+    """Each cell by its heading."""
+    run, k = report.run, report.run.last
+    cells = {name.removeprefix("vary_"): value for name, value in report.extras if name != "target"}
+    cells |= {"last step": k, "loss": brief(run.loss(k), 6)}
+    cells |= {name: brief(run.measure(name, report.steps)[0], 6) for name in run.problem.measures}
+    cells |= {
+        "η": brief(run.history.eta[k], 6),
+        "‖s‖": brief(run.history.step_norm[k]),
+        "verdict": report.verdict.name,
+    }
+    if run.problem.rows:
+        cells["passes"] = brief(run.passes(k), 6)
+    return {name: "-" if value in (None, "nan") else str(value) for name, value in cells.items()}

@@ -99,14 +99,11 @@ class Chart:
         """Marks where a run changed to another stage."""
         self.marks(x, y, ">", Ink.HEAD + index)
 
-    def value_at(self, column: int, row: int) -> tuple[float, float] | None:
-        """What a cell of the whole screen stands for, if it is on the canvas."""
+    def value_at(self, column: int, row: int) -> tuple[float, float]:
+        """What a cell of the whole screen, on the canvas, stands for."""
         box = self.canvas.box
-        if not box.holds(column, row):
-            return None
-        return self.view.x.value((column - box.x + 0.5) / box.width), self.view.y.value(
-            1 - (row - box.y + 0.5) / box.height
-        )
+        across, down = (column - box.x + 0.5) / box.width, (row - box.y + 0.5) / box.height
+        return self.view.x.value(across), self.view.y.value(1 - down)
 
 
 def halves(area: Grid) -> tuple[Grid, Grid, bool]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gdtui.tui.drawing.glyphs import Glyphs, cells, width
 from gdtui.tui.drawing.palettes import Ink
 
+T = TypeVar("T")
 Codes = NDArray[np.uint32]
 Bytes = NDArray[np.uint8]
 
@@ -28,28 +29,65 @@ class Box(NamedTuple):
         return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
 
 
+Attached = list[tuple[Box, object]]
+
+
+class Scroll(NamedTuple):
+    """Attached by text that is longer than its room."""
+
+    most: int  # how many lines it can be scrolled
+    page: int
+
+    def clamped(self, top: int) -> int:
+        return max(0, min(top, self.most))
+
+
 class Grid:
     """Drawing outside the grid is ignored. A part shares its cells with the whole."""
 
     def __init__(
-        self, chars: Codes, inks: Bytes, papers: Bytes, glyphs: Glyphs, x: int = 0, y: int = 0
+        self, chars: Codes, inks: Bytes, papers: Bytes, glyphs: Glyphs, x: int, y: int, attached: Attached
     ) -> None:
         self.chars, self.inks, self.papers, self.glyphs = chars, inks, papers, glyphs
         self.height, self.width = chars.shape
         self.box = Box(x, y, self.width, self.height)  # on the whole
+        self._attached = attached
 
     @staticmethod
     def blank(columns: int, rows: int, glyphs: Glyphs) -> Grid:
         shape = (max(0, rows), max(0, columns))
         return Grid(
-            np.full(shape, 32, np.uint32), np.zeros(shape, np.uint8), np.zeros(shape, np.uint8), glyphs
+            np.full(shape, 32, np.uint32),
+            np.zeros(shape, np.uint8),
+            np.zeros(shape, np.uint8),
+            glyphs,
+            0,
+            0,
+            [],
         )
 
     def part(self, x: int, y: int, columns: int, rows: int) -> Grid:
         area = slice(max(0, y), max(0, y + rows)), slice(max(0, x), max(0, x + columns))
         return Grid(
-            self.chars[area], self.inks[area], self.papers[area], self.glyphs, self.box.x + x, self.box.y + y
+            self.chars[area],
+            self.inks[area],
+            self.papers[area],
+            self.glyphs,
+            self.box.x + x,
+            self.box.y + y,
+            self._attached,
         )
+
+    def attach(self, thing: object) -> None:
+        """Puts what a key or a click will need on this part of the picture, so that no drawer keeps it."""
+        self._attached.append((self.box, thing))
+
+    def find(self, kind: type[T], place: tuple[int, int] | None = None) -> T | None:
+        """The last thing of a kind that was attached: anywhere, or at a column and a row."""
+        for box, thing in reversed(self._attached):
+            if isinstance(thing, kind) and (place is None or box.holds(*place)):
+                return thing
+        return None
 
     def clear(self) -> None:
         self.chars[:], self.inks[:], self.papers[:] = 32, 0, 0

@@ -9,8 +9,8 @@ import numpy as np
 
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Indices
-from gdtui.optim.methods.parameters import NUMBER, Parameter
 from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.parameters import NUMBER, Parameter
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.verdicts.verdict import VERDICTS
@@ -30,8 +30,8 @@ _WEIGHT = re.compile(r"w([1-9]\d{0,3})")
 
 _NUMBERS: dict[str, Callable[[Run, Indices], Any]] = {
     "step": lambda run, steps: steps,
-    "loss": lambda run, steps: run.measured(steps)[0],
-    "gradient": lambda run, steps: run.measured(steps)[1],
+    "loss": lambda run, steps: run.measured(steps).loss,
+    "gradient": lambda run, steps: run.measured(steps).grad_norm,
     "norm": lambda run, steps: np.linalg.norm(run.history.w[steps], axis=1),
     "eta": lambda run, steps: run.history.eta[steps],
     "passes": lambda run, steps: run.passes(steps),

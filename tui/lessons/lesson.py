@@ -11,7 +11,7 @@ from pathlib import Path
 from gdtui.optim.data.text import STANDARD_INPUT, read_small, require_ordinary
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import parse_plan, script_names
-from gdtui.optim.problems.catalog import BUILT_IN, is_file
+from gdtui.optim.problems.catalog import BUILT_IN, is_code, is_file, share_of
 from gdtui.tui.lessons.goals import Goal, demanded_optimizers, read_goal
 from gdtui.tui.lessons.markdown import LABEL, Block, Mistake, blocks
 from gdtui.tui.state.command_line import read_line
@@ -141,13 +141,20 @@ def _add_scene(lesson: Lesson, part: str, line: int, content: str) -> None:
     if part in page.lines:
         raise InputError(f"this page already has a {part}, on line {page.lines[part]}")
     scene = read_line(content.translate(_STRAIGHT).removeprefix("$ ").removeprefix("% "))
-    if any(map(script_names, scene.optimizer)):
-        raise InputError("a lesson never runs code, so it cannot use a .py optimizer")
-    if scene.problem == STANDARD_INPUT:
-        raise InputError("a lesson cannot read standard input; name a file")
-    beside = os.path.join(lesson.path.parent, os.path.expanduser(scene.problem))
-    if scene.problem not in BUILT_IN and (is_file(scene.problem) or os.path.isfile(beside)):
-        require_ordinary(Path(beside))
-        scene = scene._replace(problem=beside.removeprefix("./"))
+    if any(map(script_names, scene.optimizer)) or is_code(scene.problem):
+        raise InputError("a lesson never runs code, so it cannot use a .py file")
+    folder = lesson.path.parent
+    if scene.problem not in BUILT_IN and (is_file(scene.problem) or os.path.isfile(folder / scene.problem)):
+        scene = scene._replace(problem=_beside(folder, scene.problem))
+    if scene.test and share_of(scene.test) is None:
+        scene = scene._replace(test=_beside(folder, scene.test))
     page.lines[part] = line
     setattr(page, part, scene)
+
+
+def _beside(folder: Path, name: str) -> str:
+    if name == STANDARD_INPUT:
+        raise InputError("a lesson cannot read standard input; name a file")
+    path = os.path.join(folder, os.path.expanduser(name))
+    require_ordinary(Path(path))
+    return path.removeprefix("./")

@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 
+from gdtui.optim.problems.options import LossOptions
 from gdtui.tui.lessons.goals import is_met
 from gdtui.tui.lessons.lesson import Lesson, Page
 from gdtui.tui.state.jobs import Pending
+from gdtui.tui.state.scene import Scene
 from gdtui.tui.state.session import Session
 
 
@@ -25,16 +27,20 @@ class Study:
         """A goal counts on the page's own problem, start and δ, unless its solution changes them."""
         page, now = self.page, session.scene
         solved = page.solution or page.scene
-        if now.spec[:2] not in (page.scene.spec[:2], solved.spec[:2]):
+        if _table(now) not in (_table(page.scene), _table(solved)):
             return False
         if tuple(session.run.start) == (page.scene.start or tuple(session.problem.start)):
             now = now._replace(start=page.scene.start)
-        fields = ("start", "tol", "l2", "sum", "no_intercept", "no_standardize")
-        kept = [field for field in fields if getattr(page.scene, field) == getattr(solved, field)]
-        return all(getattr(now, field) == getattr(page.scene, field) for field in kept)
+        given, solution, current = page.scene.settings, solved.settings, now.settings
+        kept = [field for field in ("start", "tol", *LossOptions._fields) if given[field] == solution[field]]
+        return all(current[field] == given[field] for field in kept)
 
     def notice(self, session: Session) -> None:
         if self.page.goal and not self.met and self.is_on_task(session):
             with suppress(Pending):
                 self.met = is_met(self.page.goal, session, self.page.allowed_optimizers)
                 self.scroll = 0 if self.met else self.scroll
+
+
+def _table(scene: Scene) -> object:
+    return scene.problem, scene.spec.data

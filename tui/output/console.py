@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from gdtui.optim.progress import Progress
-from gdtui.tui.drawing.glyphs import Glyphs, width
+from gdtui.tui.drawing.glyphs import Glyphs
+from gdtui.tui.drawing.tables import Columns
 
 
 class Console:
@@ -22,11 +23,9 @@ class Console:
 
     def table(self, rows: Sequence[Sequence[str]], indent: str = "") -> None:
         """Columns aligned to the left."""
-        spelled = [[self.glyphs.spell(cell) for cell in row] for row in rows]
-        widths = [max(map(width, column)) for column in zip(*spelled, strict=True)]
-        for row in spelled:
-            cells = (cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=True))
-            print(indent + "  ".join(cells).rstrip())
+        columns = Columns.fitting(rows, self.glyphs, left=max(map(len, rows)))
+        for row in rows:
+            print(indent + columns.line(row).rstrip())
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Progress]:

@@ -10,7 +10,6 @@ import numpy as np
 
 from gdtui.optim.linalg import Indices
 from gdtui.optim.methods.stages import plan_text
-from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
@@ -18,6 +17,7 @@ from gdtui.optim.verdicts.remedy import as_options
 from gdtui.optim.verdicts.verdict import Verdict
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.glyphs import Glyphs, width
+from gdtui.tui.drawing.tables import Columns, figure_or_dash
 
 _TABLE_WEIGHTS = 6
 _HEADINGS = {"grad_norm": "‖g‖", "eta": "η", "step_norm": "‖s‖"}
@@ -43,7 +43,9 @@ class Report(NamedTuple):
 
     def column(self, name: str, steps: Indices) -> Any:
         if name in ("loss", "grad_norm"):
-            return self.run.measured(steps)[name == "grad_norm"]
+            return getattr(self.run.measured(steps), name)
+        if name in self.run.problem.measures:
+            return self.run.problem.measure(name, self.run.history.w[steps])
         if name in ("step", "passes"):
             return steps if name == "step" else self.run.passes(steps)
         return getattr(self.run.history, name)[steps]
@@ -56,15 +58,12 @@ class Report(NamedTuple):
 
     def coefficients(self) -> dict[str, float]:
         problem = self.run.problem
-        return (
-            problem.coefficients(self.run.history.w[self.steps[-1]])
-            if isinstance(problem, LogisticLoss)
-            else {}
-        )
+        return problem.coefficients(self.run.history.w[self.steps[-1]]) if problem.model else {}
 
 
 def scalar_columns(problem: Objective) -> list[str]:
-    return ["step", "loss", "grad_norm", "eta", "step_norm"] + ["passes"] * bool(problem.rows)
+    names = ["step", "loss", *problem.measures, "grad_norm", "eta", "step_norm"]
+    return [*names, "passes"] if problem.rows else names
 
 
 def every(last: int, stride: int) -> Indices:
@@ -125,27 +124,21 @@ def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyp
     say(heading(problem))
     shown = problem.dimension if problem.dimension <= _TABLE_WEIGHTS else 3
     names = [_HEADINGS.get(name, name) for name in scalar_columns(problem)] + list(problem.weights[:shown])
-    names = [glyphs.spell(name) for name in names]
-    widths = [7, 12, *(max(9, width(name)) for name in names[2:])]
+    widths = [7, 12, *(max(9, width(glyphs.spell(name))) for name in names[2:])]
+    columns, more = Columns(glyphs, widths, left=0, gap=1), ""
+    if shown < problem.dimension:
+        more = f"  and {problem.dimension - shown:,} more in csv or json"
     for report in reports:
         say()
         say(plan_text(report.run.plan))
-        more = f"  and {problem.dimension - shown:,} more in csv or json" * (shown < problem.dimension)
-        say(
-            " ".join(" " * (size - width(name)) + name for name, size in zip(names, widths, strict=True))
-            + more
-        )
+        say(columns.line(names) + more)
         for step, loss, *others, w in report.rows():
-            cells = [str(step), brief(loss, 7), *(_cell(value) for value in (*others, *w[:shown]))]
-            out.write(" ".join(map(str.rjust, cells, widths)) + "\n")
+            out.write(
+                columns.line([str(step), brief(loss, 7), *map(figure_or_dash, (*others, *w[:shown]))]) + "\n"
+            )
         say(f"{report.verdict.name}: {report.reason}")
         if found := report.coefficients():
             say("coefficients: " + ", ".join(f"{name} = {brief(value, 6)}" for name, value in found.items()))
-
-
-def _cell(value: float) -> str:
-    text = brief(value, 4)
-    return "-" if text == "nan" else text if len(text) < 10 else brief(value, 2)
 
 
 WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, NoReturn
 from urllib.parse import quote, unquote_to_bytes
 
 from gdtui.optim.errors import InputError, nearest, unknown
+from gdtui.optim.problems.options import RAW
 from gdtui.optim.wording import quoted
 from gdtui.tui.state.options import OPTIONS, Option, options_of, unknown_option, written
-from gdtui.tui.state.scene import MAX_RUNS, Scene
+from gdtui.tui.state.scene import DEFAULT_SETTINGS, MAX_RUNS, Scene
 
 COMMANDS = ("run", "list", "sweep", "check", "plot", "lesson")
 # With this option, each %XX in the line's other words stands for a byte.
@@ -32,12 +33,12 @@ class Request(NamedTuple):
 
     @property
     def scene(self) -> Scene:
-        fields = {field: value for field, value in self.given.items() if field in Scene._fields}
+        settings = {field: value for field, value in self.given.items() if field in DEFAULT_SETTINGS}
         if self("raw"):
-            fields |= {"sum": True, "no_intercept": True, "no_standardize": True}
+            settings |= RAW
         if len(self("optimizer")) > MAX_RUNS:
             raise InputError(f"at most {MAX_RUNS} optimizers can race; gdtui sweep runs more")
-        return Scene(**fields) if self.subject is None else Scene(self.subject, **fields)
+        return (Scene() if self.subject is None else Scene(self.subject)).changed(settings)
 
 
 class Parser(argparse.ArgumentParser):
@@ -109,8 +110,8 @@ def command_line(scene: Scene, seven_bit: bool = False) -> str:
         problem = f"./{problem}"
     # A formula ignores the space, and it keeps the parser from seeing an option.
     words = ["gdtui", f" {problem}" if problem.startswith(("--", "-o", "-h")) else problem]
-    for field in Scene._fields[1:]:
-        option, value = OPTIONS[field], getattr(scene, field)
+    for field, value in scene.settings.items():
+        option = OPTIONS[field]
         if value == option.usual and field != "optimizer":
             continue
         for text in map(written, value if option.repeats else [value]):

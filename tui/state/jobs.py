@@ -1,15 +1,21 @@
-"""Work that is too slow for a key press: done on a thread, with progress, and open to being cancelled."""
+"""Work that is too slow for a key press: done on a thread, with progress, and open to being cancelled.
+
+The rule for threads: a job reads only values that never change, and writes only to caches whose entries are
+written once and whole, such as a run's history. All else belongs to the main thread, and reaches it as the
+job's answer.
+"""
 
 import threading
 from collections.abc import Callable, Container, Hashable, Iterator
 from contextlib import contextmanager
+from enum import Enum
 from time import monotonic
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from gdtui.optim.errors import OUT_OF_MEMORY, InputError
-from gdtui.optim.progress import Progress, unwatched
+from gdtui.optim.progress import Progress, cancelled_by, unwatched
 
 T = TypeVar("T")
 
@@ -24,19 +30,40 @@ class Pending(Exception):
 
 
 class Cancelled(Exception):
-    """Unwinds a job from its next report."""
+    """Unwinds a job that is no longer wanted."""
+
+
+class Standing(Enum):
+    WANTED = "its answer is wanted"
+    CANCELLED = "the user stopped it, and it stays so until it is retried"
+    OUTDATED = "it gives way to a new job as soon as it has ended"
 
 
 class Job:
     def __init__(self, key: object, label: str) -> None:
         self.key, self.label = key, label
-        self.share = 0.0
-        self.done = self.cancelled = False
-        self.outdated = False
+        # The main thread writes these.
+        self.standing = Standing.WANTED
         self.is_awaited = False  # a frame is waiting for it, so it must not be parked
-        self.thread: threading.Thread | None = None
+        # And the job's own thread these, with `is_done` last.
+        self.share = 0.0
         self.value: Any = None
         self.error: BaseException | None = None
+        self.is_done = False
+
+    def stop_if_unwanted(self) -> None:
+        if self.standing is not Standing.WANTED:
+            raise Cancelled
+
+    def perform(self, work: Callable[[Progress], Any], progress: Progress) -> None:
+        try:
+            with np.errstate(all="ignore"), cancelled_by(self.stop_if_unwanted):
+                self.value = work(progress)
+        except MemoryError:
+            self.error = InputError(OUT_OF_MEMORY)
+        except Exception as error:  # raised again in whoever asks
+            self.error = error
+        self.is_done = True
 
 
 class Jobs:
@@ -46,86 +73,82 @@ class Jobs:
         """`wake` is called from a job's thread when it ends. Without it, all work is done at once."""
         self._wake = wake
         self._slots: dict[Hashable, Job] = {}
-        self._clear = threading.Event()
-        self._clear.set()
+        self._may_run = threading.Event()
+        self._may_run.set()
         self._patient_until = 0.0
 
     @property
     def running(self) -> list[Job]:
-        return [job for job in self._slots.values() if not (job.done or job.cancelled)]
+        return [job for job in self._slots.values() if not job.is_done and job.standing is Standing.WANTED]
 
     def ask(
         self, slot: Hashable, key: object, work: Callable[[Progress], T], cost: float, label: str = ""
     ) -> T:
-        """The result of `work`, which takes about `cost` microseconds. Raises Pending until it is there."""
+        """The result of `work`, which takes about `cost` microseconds. Raises Pending until it is there.
+
+        `key` stands for the question. Work with a `label` is long, and is shown by that name.
+        """
         job = self._slots.get(slot)
-        if job and not job.done and job.key != key:
-            # One thread a slot: a held key must not pile them up.
-            job.cancelled = job.outdated = True
-        elif job is None or job.key != key or (job.done and job.outdated):
+        if job and job.key != key:
+            job.standing = Standing.OUTDATED
+        # One thread a slot: a held key must not pile them up.
+        if job is None or (job.standing is Standing.OUTDATED and job.is_done):
             job = self._slots[slot] = Job(key, label)
-            if cost < QUICK or self._wake is None:
-                self._perform(job, work, unwatched)
-            else:
-                job.thread = threading.Thread(target=self._run, args=(job, work), daemon=True)
-                job.is_awaited = not label  # a short wait is calmer than a pane that blinks
-                job.thread.start()
-                if job.is_awaited:
-                    job.thread.join(max(0.0, self._patient_until - monotonic()))
-                    job.is_awaited = False
-        if job.cancelled and not job.outdated:
+            self._start(job, work, cost)
+        if job.standing is Standing.CANCELLED:
             raise Pending("Cancelled. Press r to start again.")
-        if not job.done or job.outdated:
+        if job.standing is Standing.OUTDATED or not job.is_done:
             raise Pending("Working…")
         if job.error:
             raise job.error
         return cast(T, job.value)
 
     def cancel(self, sparing: Container[Hashable] = ()) -> None:
-        """Stops the long work, which is that with a label, except in the slots that it spares."""
+        """Stops all work, except in the slots that it spares."""
         for slot, job in self._slots.items():
-            if job.label and not job.done and slot not in sparing:
-                job.cancelled = True
+            if job in self.running and slot not in sparing:
+                job.standing = Standing.CANCELLED
 
     def retry(self) -> None:
         """Lets cancelled work start again when it is next asked for."""
         for job in self._slots.values():
-            job.outdated |= job.cancelled
+            if job.standing is Standing.CANCELLED:
+                job.standing = Standing.OUTDATED
 
     def drop(self, unwanted: Callable[[Hashable], bool]) -> None:
         """Forgets the answers in some slots, and stops the work on them."""
         for slot in list(filter(unwanted, self._slots)):
-            self._slots.pop(slot).cancelled = True
+            self._slots.pop(slot).standing = Standing.OUTDATED
 
     @contextmanager
     def held(self) -> Iterator[None]:
         """Parks the threads at their next report, so that a key has the interpreter to itself."""
-        self._clear.clear()
+        self._may_run.clear()
         self._patient_until = monotonic() + _PATIENCE
         try:
             yield
         finally:
-            self._clear.set()
+            self._may_run.set()
 
-    def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+    def _start(self, job: Job, work: Callable[[Progress], Any], cost: float) -> None:
+        wake = self._wake
+        if cost < QUICK or wake is None:
+            job.perform(work, unwatched)
+            return
+
         def report(share: float) -> None:
             job.share = share
             if not job.is_awaited:
-                self._clear.wait()
-            if job.cancelled:
-                raise Cancelled
+                self._may_run.wait()
+            job.stop_if_unwanted()
 
-        self._perform(job, work, report)
-        if self._wake:
-            self._wake()
+        def run() -> None:
+            job.perform(work, report)
+            wake()
 
-    @staticmethod
-    def _perform(job: Job, work: Callable[[Progress], Any], progress: Progress) -> None:
-        try:
-            with np.errstate(all="ignore"):
-                job.value = work(progress)
-        except MemoryError:
-            job.error = InputError(OUT_OF_MEMORY)
-        except Exception as error:  # raised again in whoever asks
-            job.error = error
-        job.done = True
+        thread = threading.Thread(target=run, daemon=True)
+        job.is_awaited = not job.label  # a short wait is calmer than a pane that blinks
+        thread.start()
+        if job.is_awaited:
+            thread.join(max(0.0, self._patient_until - monotonic()))
+            job.is_awaited = False

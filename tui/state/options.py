@@ -8,21 +8,23 @@ from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.data.dataset import MAX_CELLS, MAX_COLUMNS
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.formula.parser import constant, split_commas
-from gdtui.optim.methods.parameters import (
-    MAX_STEPS,
+from gdtui.optim.methods.parameters import MAX_STEPS, SEED
+from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.methods.stage import usual_name
+from gdtui.optim.parameters import (
     NOT_NEGATIVE,
     NUMBER,
     POSITIVE,
+    SWITCH,
     TEXT,
     Kind,
     Parameter,
     choice,
     whole,
 )
-from gdtui.optim.methods.rules import METHODS
-from gdtui.optim.methods.stages import usual_name
+from gdtui.optim.problems.options import DECLARED
 from gdtui.optim.wording import exact
-from gdtui.tui.state.scene import MAX_RUNS, Scene
+from gdtui.tui.state.scene import DEFAULT_SETTINGS, MAX_RUNS
 
 OVERLAYS = {
     "gradient": "an arrow along -g",
@@ -57,7 +59,6 @@ def _names(valid: str, accepts: Callable[[tuple[str, ...]], bool]) -> Kind:
     return Kind(valid, read)
 
 
-SWITCH = Kind("no or yes", lambda text: text == "yes", ("no", "yes"))
 _POINT = Kind("numbers with commas between them, such as 1,-2", _read_point)
 _VIEWS = _names("one or two views, such as path,along", lambda names: len(names) <= 2)
 _PAIR = _names("two different weights, by name or number", lambda names: len(names) == len({*names}) == 2)
@@ -88,7 +89,7 @@ class Option(NamedTuple):
 
     @property
     def usual(self) -> Any:
-        return Scene._field_defaults.get(self.field, self.default)
+        return DEFAULT_SETTINGS.get(self.field, self.default)
 
     def read(self, text: str) -> Any:
         return Parameter(self.flag, self.help, self.kind).read(text)
@@ -110,7 +111,7 @@ _DECLARED = [
     ),
     Option("start", "W", _POINT, "the first point", _ALL),
     Option("tol", "DELTA", NOT_NEGATIVE, "stop once ‖s‖ < δ; 0 never stops", _ALL),
-    Option("seed", "N", whole(0, 2**53), "the seed of all randomness", _ALL),
+    Option("seed", "N", SEED.kind, SEED.help, _ALL),
     Option("at", "N", whole(0, MAX_STEPS), "the step to show", _DRAWN),
     Option("steps", "N", whole(0, MAX_STEPS), "the most steps that a run or a sweep takes (1000)", _ALL),
     Option("passes", "N", POSITIVE, "the most passes over the data", "run sweep plot", math.inf),
@@ -123,11 +124,19 @@ _DECLARED = [
     Option("header", "YES|NO", choice("yes", "no"), "whether the file has one, where that is unclear", _ALL),
     Option("rows", "N", whole(2, MAX_CELLS), f"the rows of blobs ({BLOB_ROWS})", _ALL),
     Option("dims", "N", whole(1, MAX_COLUMNS), f"the features of blobs ({BLOB_DIMS})", _ALL),
-    Option("l2", "LAMBDA", NOT_NEGATIVE, "add (λ/2)‖w‖², without the intercept", _ALL),
-    Option("sum", "", SWITCH, "sum the rows' losses instead of averaging", _ALL),
-    Option("no-intercept", "", SWITCH, "leave out the intercept", _ALL),
-    Option("no-standardize", "", SWITCH, "keep the features in the file's units", _ALL),
-    Option("raw", "", SWITCH, "the lecture's formula as written: the three above", _ALL, False),
+    Option("test", "FILE|SHARE", TEXT, "rows to hold out: a file, or a share such as 0.2", _ALL),
+    *(
+        Option(field.replace("_", "-"), each.metavar, each.kind, each.help, _ALL)
+        for field, each in DECLARED.items()
+    ),
+    Option(
+        "raw",
+        "",
+        SWITCH,
+        "the lecture's formula as written: --sum --no-intercept --no-standardize",
+        _ALL,
+        False,
+    ),
     Option("select", "N", whole(1, MAX_RUNS), "the run whose step is explained", _DRAWN),
     Option("view", "A,B", _VIEWS, "what the chart panes show; see gdtui list", _DRAWN),
     Option("y-axis", "WHAT", choice(*Y_AXES), "the loss chart's y axis; gap is loss - best known", _DRAWN),
@@ -138,7 +147,7 @@ _DECLARED = [
         "vary",
         "KEY=VALUES",
         TEXT,
-        "sweep lr=0.1,0.5 or lr=1e-3..2; two make a map",
+        "sweep lr=0.1,0.5 or lr=1e-3..2, or l2 or seed; two make a map",
         "app plot sweep",
         repeats=True,
     ),

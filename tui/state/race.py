@@ -6,7 +6,6 @@ from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.methods.stages import parse_plan, script_names, scripts_of
 from gdtui.optim.problems.catalog import is_file, load_problem
-from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
@@ -66,29 +65,29 @@ def builds_quickly(scene: Scene, before: Race | None) -> bool:
     if any(script_names(text) - set(loaded) for text in scene.optimizer):
         return False
     if before and _same_table(scene, before.scene):
-        return before.problem.cost < 1000
-    if is_file(scene.problem):  # even a small one may unpack to a large table
+        return before.problem.cost < 1000 and not before.problem.is_users_code
+    if is_file(scene.problem) or scene.test:  # even a small one may unpack to a large table
         return False
     return (scene.rows or BLOB_ROWS) * (scene.dims or BLOB_DIMS) < 200_000 and len(scene.problem) < 300
 
 
 def _same_table(a: Scene, b: Scene) -> bool:
-    return a.spec[:2] == b.spec[:2] and (a.seed == b.seed or a.problem != "blobs")
+    return a.spec.table_key(a.seed) == b.spec.table_key(b.seed)
 
 
 def _problem(scene: Scene, before: Race | None, progress: Progress) -> Objective:
     if not before or not _same_table(scene, before.scene):
         return load_problem(scene.spec, scene.seed, progress)
-    if scene.spec == before.scene.spec:
+    if scene.spec.options == before.scene.spec.options:
         return before.problem
-    data = before.problem.data if isinstance(before.problem, LogisticLoss) else None
-    return load_problem(scene.spec, scene.seed, progress, data)
+    return before.problem.reshaped(scene.spec.options)
 
 
 def _pair(scene: Scene, problem: Objective) -> tuple[int, ...]:
     names = list(problem.weights)
     if not scene.pair:
-        first = int(isinstance(problem, LogisticLoss) and problem.intercept and len(names) > 2)
+        has_intercept = problem.model is not None and problem.model.scaling.intercept
+        first = 1 if has_intercept and len(names) > 2 else 0
         return tuple(range(first, min(first + 2, len(names))))
     numbers = [str(i + 1) for i in range(len(names))]
     pair = []

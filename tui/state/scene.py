@@ -1,16 +1,18 @@
 """A scene: everything that decides the numbers on the screen, and how they are shown."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from gdtui.optim.data.dataset import DataOptions
 from gdtui.optim.methods.parameters import DEFAULT_TOL
 from gdtui.optim.problems.catalog import ProblemSpec
+from gdtui.optim.problems.options import LossOptions
 
 MAX_RUNS = 8
 
 
 class Scene(NamedTuple):
-    """Each field but the first is an option of the command line, declared in options.py."""
+    """Its settings are the fields after the first, with those of `shape`. Each is an option in options.py."""
 
     problem: str = "valley"
     optimizer: tuple[str, ...] = ("gd",)
@@ -28,10 +30,8 @@ class Scene(NamedTuple):
     header: str = ""
     rows: int | None = None
     dims: int | None = None
-    l2: float = 0.0
-    sum: bool = False
-    no_intercept: bool = False
-    no_standardize: bool = False
+    test: str = ""
+    shape: LossOptions = LossOptions()
 
     select: int = 1
     view: tuple[str, ...] = ("path", "loss")
@@ -46,6 +46,20 @@ class Scene(NamedTuple):
     @property
     def spec(self) -> ProblemSpec:
         data = DataOptions(**{field: getattr(self, field) for field in DataOptions._fields})
-        return ProblemSpec(
-            self.problem, data, self.l2, self.sum, not self.no_intercept, not self.no_standardize
-        )
+        return ProblemSpec(self.problem, data, self.shape)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for field, value in self._asdict().items():
+            found |= value._asdict() if field == "shape" else {field: value}
+        del found["problem"]
+        return found
+
+    def changed(self, settings: Mapping[str, Any]) -> "Scene":
+        own = {field: value for field, value in settings.items() if field not in LossOptions._fields}
+        shape = {field: value for field, value in settings.items() if field in LossOptions._fields}
+        return self._replace(shape=self.shape._replace(**shape), **own)
+
+
+DEFAULT_SETTINGS = Scene().settings

@@ -14,18 +14,18 @@ from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress
 from gdtui.optim.runs.explain import Explainer, Explanation
 from gdtui.optim.runs.run import Run
-from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.studies.minima import Minima, known_minima
 from gdtui.optim.verdicts.remedy import Phrasing, as_options
 from gdtui.optim.verdicts.verdict import Verdict, judge
 from gdtui.tui.state.jobs import QUICK, Jobs, Pending
 from gdtui.tui.state.race import Race
 from gdtui.tui.state.scene import Scene
+from gdtui.tui.state.travel import is_whole, lagging, step_cost, travel, work_a_slice
 
 T = TypeVar("T")
-_SLICE_STEPS, _SLICE_SECONDS = 256, 0.002
 _TRAVEL = "running"
-_SECONDS_ON_A_KEY = 0.012
+# A key itself computes steps that cost less than this many microseconds, for this many seconds.
+_QUICK_STEP, _SECONDS_ON_A_KEY = QUICK / 8, 0.012
 
 
 class Session:
@@ -36,10 +36,8 @@ class Session:
         self._asked = self.wanted  # the same, even if the runs ended before it
         self.step = 0  # the step shown, which is as near to that as the runs have come
         self.limit: int | None = None  # a step at which runs that go on count as cut off
-        self._ready: dict[Run, int] = {}  # how far each run is computed and its losses are surveyed
-        self._explainers: dict[Run, Explainer] = {}
-        self._trip = 0
         self.trouble = ""  # why the runs could not go further
+        self._explainers: dict[Run, Explainer] = {}
 
     @property
     def scene(self) -> Scene:
@@ -68,7 +66,8 @@ class Session:
     def adopt(self, race: Race) -> None:
         gone = {self.problem, *self.runs} - {race.problem, *race.runs}
         self.jobs.drop(lambda slot: isinstance(slot, tuple) and slot[-1] in gone)
-        self._ready = {run: last for run, last in self._ready.copy().items() if run in race.runs}
+        if gone:
+            self.jobs.drop(lambda slot: slot == _TRAVEL)
         self._explainers = {run: each for run, each in self._explainers.items() if run in race.runs}
         self.race = race
         self.go_to(race.scene.at)
@@ -99,54 +98,31 @@ class Session:
 
     def catch_up(self) -> None:
         """Moves the cursor as far towards the wanted step as a key press allows. A job does the rest."""
-        travelling = any(job.label == _TRAVEL for job in self.jobs.running)
-        if not travelling and self._behind() and all(step_cost(run) < QUICK / 8 for run in self.runs):
+        is_travelling = any(job.label == _TRAVEL for job in self.jobs.running)
+        if not is_travelling and all(step_cost(run) < _QUICK_STEP for run in self.runs):
             deadline = perf_counter() + _SECONDS_ON_A_KEY
-            while self._behind() and perf_counter() < deadline:
-                self._work_a_slice()
-        while self._behind():
-            try:
-                self.jobs.ask("travel", self._trip, self._travel, math.inf, _TRAVEL)
-            except Pending:
-                break
-            except InputError as error:  # out of memory: stay here, with the runs as they are
-                self.trouble = str(error)
-                self.halt()
-                break
-            self._trip += 1
-        # A run is computed one step past the cursor, since the screen explains the next move.
-        going = [self._ready.get(run, 0) - 1 for run in self.runs if not self._is_whole(run)]
+            while (run := lagging(self.runs, self.wanted)) and perf_counter() < deadline:
+                work_a_slice(run, self.wanted)
+        if lagging(self.runs, self.wanted):
+            self._travel()
+        going = [run.surveyed - 1 for run in self.runs if not is_whole(run)]
         if not going:
             self.wanted = min(self.wanted, max(run.last for run in self.runs))
         self.step = max(0, min([self.wanted, *going]))
 
+    def _travel(self) -> None:
+        try:
+            with suppress(Pending):
+                work = partial(travel, self.runs, self.wanted)
+                self.jobs.ask(_TRAVEL, (self.runs, self.wanted), work, math.inf, _TRAVEL)
+        except InputError as error:  # out of memory: stay here, with the runs as they are
+            self.trouble = str(error)
+            self.halt()
+
     def halt(self) -> None:
         """Stays at the step shown."""
         self.wanted = self.step
-        self._trip += 1
-
-    def _is_whole(self, run: Run) -> bool:
-        return run.finished and self._ready.get(run) == run.last
-
-    def _behind(self) -> list[Run]:
-        return [
-            run for run in self.runs if self._ready.get(run, 0) <= self.wanted and not self._is_whole(run)
-        ]
-
-    def _travel(self, progress: Progress) -> None:
-        while self._behind():
-            self._work_a_slice()
-            progress(self.step / max(1, self.wanted))
-
-    def _work_a_slice(self) -> None:
-        run = min(self._behind(), key=lambda run: self._ready.get(run, 0), default=None)
-        if run:
-            done = self._ready.get(run, 0)
-            goal = min(self.wanted + 1, max(run.last, done + _SLICE_STEPS))
-            run.advance(goal, seconds=_SLICE_SECONDS)
-            goal = min(goal, run.last)
-            run.measured(surveyed(run, done, goal))
-            self._ready[run] = goal
+        self.jobs.drop(lambda slot: slot == _TRAVEL)
 
     def ask(
         self,
@@ -158,7 +134,9 @@ class Session:
         label: str = "",
     ) -> T:
         """`Jobs.ask`, for an answer that is forgotten with the run or the problem that it is about."""
-        return self.jobs.ask((slot, about), key, work, cost, label)
+        return self.jobs.ask(
+            (slot, about), key, work, math.inf if self.problem.is_users_code else cost, label
+        )
 
     def loss(self, run: Run) -> float:
         k = self.place(run)
@@ -174,12 +152,10 @@ class Session:
         k = min(self.step, run.last - 1)
         if k < 0 and not run.finished:
             raise Pending("Working…")
+        if k < 0:
+            return None
         explain = self.explainer(run)
-        return (
-            None
-            if k < 0
-            else self.ask("explain", run, k, lambda _: explain(k), 3 * step_cost(run, replay=True))
-        )
+        return self.ask("explain", run, k, lambda _: explain(k), 3 * step_cost(run, replay=True))
 
     def verdict(self, run: Run) -> Verdict | None:
         """None while the run goes on."""
@@ -207,19 +183,17 @@ class Session:
             "finding the minimum",
         )
 
+    def _minima_if_known(self) -> Minima:
+        with suppress(Pending, InputError):
+            return self.minima()
+        return Minima([], None)
+
     def minima_so_far(self) -> list[Vector]:
-        with suppress(Pending):
-            return self.minima().points
-        return []
+        return self._minima_if_known().points
+
+    def minimum_losses_so_far(self) -> tuple[float, ...]:
+        return self._minima_if_known().losses
 
     def best_loss(self) -> float | None:
         """None if no minimum is known, or not yet."""
-        with suppress(Pending):
-            return self.minima().loss
-        return None
-
-
-def step_cost(run: Run, replay: bool = False) -> float:
-    """About how many microseconds the run's dearest kind of step takes. A user's file may take any time."""
-    known = replay or all(stepper.replays for stepper in run.steppers)
-    return max(stepper.cost for stepper in run.steppers) if known else math.inf
+        return self._minima_if_known().loss

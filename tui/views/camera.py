@@ -3,6 +3,7 @@
 import numpy as np
 
 from gdtui.optim.linalg import Matrix, Vector
+from gdtui.optim.problems.objective import Objective
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.axes import round_up
 from gdtui.tui.drawing.chart import Chart
@@ -10,24 +11,33 @@ from gdtui.tui.state.session import Session
 from gdtui.tui.views.planes import Plane, Window
 
 
+class Aim:
+    """Where the user has pointed a path chart. That holds until the problem or the plane changes."""
+
+    def __init__(self) -> None:
+        self.window: Window | None = None
+        self.subject: object = None
+
+    def over(self, problem: Objective, plane: Plane) -> Window | None:
+        return self.window if self.subject == (problem, plane.key) else None
+
+
 class Camera:
-    """A path chart as it was last drawn. Once it is moved, its window holds until the plane changes."""
+    """Attached by a path chart. Its actions move the aim."""
 
-    def __init__(self, plane: Plane, home: Window, session: Session) -> None:
-        self.plane, self.home, self.window, self.moved = plane, home, home, False
-        self._session, self._problem = session, session.problem
-        self.chart: Chart | None = None
+    def __init__(self, aim: Aim, plane: Plane, home: Window, chart: Chart, session: Session) -> None:
+        self.plane, self.home, self.chart = plane, home, chart
+        self._target, self._session = aim, session
 
-    def carry_over(self, earlier: "Camera") -> None:
-        if earlier.moved and earlier._problem is self._problem and earlier.plane.key == self.plane.key:
-            self._aim(earlier.window)
+    @property
+    def window(self) -> Window:
+        return self._target.over(self._session.problem, self.plane) or self.home
 
-    def _aim(self, window: Window) -> None:
-        self.window, self.moved = window, True
+    def _aim(self, window: Window | None) -> None:
+        self._target.window, self._target.subject = window, (self._session.problem, self.plane.key)
 
     def zoom(self, factor: float) -> None:
         """About the selected run's iterate if that is in view, so that it stays in view."""
-        assert self.chart
         run, zoomed = self._session.run, self.window.zoomed(factor)
         here = self.plane.axes @ run.history.w[self._session.place(run)]
         in_view = all(
@@ -53,7 +63,7 @@ class Camera:
         size = max(fitted.across, fitted.up)
         fitted = fitted._replace(across=max(fitted.across, size / 20), up=max(fitted.up, size / 20))
         if fitted == self.window or not size or not session.step:
-            self.window, self.moved = self.home, False
+            self._aim(None)
         else:
             self._aim(fitted)
 
@@ -61,13 +71,11 @@ class Camera:
         here, grain = self.plane.axes @ self._session.run.start, self._grain(2)
         return self._start_at(here + grain * np.array([right, up])[: len(here)], grain)
 
-    def clicked_start(self, column: int, row: int) -> tuple[float, ...] | None:
-        value = self.chart.value_at(column, row) if self.chart else None
-        return None if value is None else self._start_at(np.array(value), self._grain(0.2))
+    def clicked_start(self, column: int, row: int) -> tuple[float, ...]:
+        return self._start_at(np.array(self.chart.value_at(column, row)), self._grain(0.2))
 
     def _grain(self, cells: float) -> float:
         """A round distance of about so many cells."""
-        assert self.chart
         view = self.chart.view
         return round_up(cells / 2 * (view.x.high - view.x.low) / view.columns)
 

@@ -18,7 +18,8 @@ from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.trace import Extent
 from gdtui.tui.state.jobs import Pending
-from gdtui.tui.state.session import Session, step_cost
+from gdtui.tui.state.session import Session
+from gdtui.tui.state.travel import step_cost
 from gdtui.tui.views.view import View
 
 _MOST_WEIGHTS = 6

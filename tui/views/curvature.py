@@ -6,7 +6,7 @@ from gdtui.optim.linalg import MAX_DENSE, RANK_CUTOFF, Vector
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.tables import Row, draw_table, table_width
+from gdtui.tui.drawing.tables import Row, draw_table
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import NotHere, View
 
@@ -44,8 +44,7 @@ class CurvatureView(View):
         rows += [
             Row([f"λ{i + 1}", brief(values[i]), *[brief(1 - eta * values[i])] * descends]) for i in shown
         ]
-        draw_table(inside, row, rows, least=6)
-        left = table_width(inside, rows, least=6) + 2
+        left = draw_table(inside, row, rows, least=6) + 2
         sizes = np.log10(np.abs(values) / (np.abs(values).max() or 1.0))
         decades = min(16, max(3, -np.floor(sizes[np.isfinite(sizes)].min(initial=0)) + 1))
         inside.write(left, row, "|λ|, log scale" if inside.width - left > 18 else "", Ink.DIM)

@@ -19,6 +19,14 @@ class DirectionsView(PathView):
     )
 
     def plane(self, session: Session) -> Plane:
+        plane, _ = self._chosen(session)
+        return plane
+
+    def window(self, plane: Plane, session: Session) -> Window:
+        _, window = self._chosen(session)
+        return window
+
+    def _chosen(self, session: Session) -> tuple[Plane, Window]:
         if session.problem.dimension <= 2:
             raise NotHere("With one or two weights, the path view already shows every direction.")
         run = session.run
@@ -38,8 +46,4 @@ class DirectionsView(PathView):
             points = plane.project(np.vstack([path, 1.6 * path[-1] - 0.6 * path[0]]))
             return plane, Window.around(points, 1.5, float(np.ptp(points, axis=0).max()) / 4 or 1.0)
 
-        plane, self._window = session.ask("directions", run, known, choose, 10 * run.problem.dimension)
-        return plane
-
-    def window(self, plane: Plane, session: Session) -> Window:
-        return self._window
+        return session.ask("directions", run, known, choose, 10 * run.problem.dimension)

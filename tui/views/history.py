@@ -1,21 +1,18 @@
 """The selected run as a table of iterations."""
 
-import math
-
 import numpy as np
 
 from gdtui.optim.runs.survey import is_sparse
-from gdtui.tui.drawing.grid import Box, Grid
+from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.tables import Row, draw_table, figure
+from gdtui.tui.drawing.tables import Row, draw_table, figure_or_dash
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.labels import run_labels
-from gdtui.tui.views.view import Pick, View
+from gdtui.tui.views.view import Clickable, Pick, View
 
 
 class HistoryView(View):
     name, title, about, order = "history", "History", "a table of iterations; up and down move through it", 9
-    _rows, _first = Box(0, 0, 0, 0), 0
 
     def draw(self, pane: Grid, session: Session) -> None:
         run, weights = session.run, session.race.pair
@@ -23,8 +20,8 @@ class HistoryView(View):
         room, k, history = max(1, inside.height - 1), session.place(run), run.history
         # It scrolls by half a page, so that most steps move only the highlight.
         stride = max(1, room // 2)
-        self._first = max(0, k - k % stride + stride - room)
-        steps = np.arange(self._first, min(self._first + room, run.last + 1))
+        first = max(0, k - k % stride + stride - room)
+        steps = np.arange(first, min(first + room, run.last + 1))
         if not is_sparse(run):
             run.measured(steps)
         columns = [history.loss[steps], *(history.w[steps, i] for i in weights)]
@@ -33,12 +30,10 @@ class HistoryView(View):
             Row(["t", "loss", *(session.problem.weights[i][:8] for i in weights), "‖g‖", "‖s‖", "η"], Ink.DIM)
         ]
         for step, values in zip(steps.tolist(), np.column_stack(columns).tolist(), strict=True):
-            cells = ["-" if math.isnan(value) else figure(value, 8) for value in values]
+            cells = [figure_or_dash(value, 8) for value in values]
             rows.append(
                 Row([str(step), *cells], Ink.CHOSEN if step == k else Ink.TEXT if step < k else Ink.DIM)
             )
         draw_table(inside, 0, rows, least=8)
-        self._rows = inside.part(0, 1, inside.width, len(steps)).box
-
-    def click(self, column: int, row: int, session: Session) -> Pick | None:
-        return Pick(step=self._first + row - self._rows.y) if self._rows.holds(column, row) else None
+        table = inside.part(0, 1, inside.width, len(steps))
+        table.attach(Clickable(lambda _, row: Pick(step=first + row - table.box.y)))

@@ -1,20 +1,23 @@
 """The loss of each run against steps, passes over the data or time."""
 
+from contextlib import suppress
 from functools import partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdtui.optim.linalg import Indices, Vector
 from gdtui.optim.runs.run import Run
-from gdtui.optim.runs.survey import surveyed
+from gdtui.optim.runs.survey import surveyed, thinning
+from gdtui.optim.wording import brief
 from gdtui.tui.drawing.axes import counting, linear, logarithmic
 from gdtui.tui.drawing.chart import Chart, fixed
 from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.trace import Extent
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.view import Pick, View
+from gdtui.tui.views.view import Clickable, Pick, View
 
 _TITLES = {"gap": "Loss above the best", "gradient": "Gradient norm"}
 _UNITS = {"steps": "steps", "passes": "passes", "time": "ms"}
@@ -22,7 +25,6 @@ _UNITS = {"steps": "steps", "passes": "passes", "time": "ms"}
 
 class LossView(View):
     name, title, about, order = "loss", "Loss", "the loss or the gradient's norm, step by step", 1
-    _chart: Chart | None = None
 
     def draw(self, pane: Grid, session: Session) -> None:
         self.draw_against(session.scene.x_axis, pane, session)
@@ -34,7 +36,8 @@ class LossView(View):
         floor = best if mode == "gap" and best else 0.0
 
         def at(run: Run, steps: Indices) -> tuple[Vector, Vector]:
-            return _progress(run, steps, across), run.measured(steps)[mode == "gradient"] - floor
+            loss, grad_norm = run.measured(steps)
+            return _progress(run, steps, across), grad_norm if mode == "gradient" else loss - floor
 
         def between(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
             return at(run, surveyed(run, first, last))
@@ -43,6 +46,9 @@ class LossView(View):
         traces = [self.traces.get((run, key), partial(between, run)) for _, run in runs]
         extents = [trace.extent(session.place(run)) for trace, (_, run) in zip(traces, runs, strict=True)]
         extent = _shared_extent(extents, traces[0].extent(0).high)
+        held_out = None if mode in ("gap", "gradient") else _held_out(session)
+        if held_out:
+            extent |= Extent.of(held_out.losses)
         if mode == "auto":
             # A loss that heads for 0 is best seen in powers of ten, and so is one that explodes.
             to_zero = best is not None and abs(best) < 1e-12 and not session.problem.rows
@@ -56,9 +62,11 @@ class LossView(View):
             y = linear(min(extent.low, extent.low if best is None else best), extent.high)
         furthest = max(float(_progress(run, session.place(run), across)) for _, run in runs)
         x = counting(furthest) if across == "steps" else counting(furthest, 1, whole=False)
-        self._chart = chart = Chart(pane, _TITLES.get(mode, "Loss") + " (log)" * log, fixed(x, y), gutter=5)
+        chart = Chart(pane, _TITLES.get(mode, "Loss") + (" (log)" if log else ""), fixed(x, y), gutter=5)
         unit = _UNITS[across]
-        chart.subtitle(f"{remark}; {unit}" * bool(remark), f"against {unit}", unit)
+        chart.subtitle(remark and f"{remark}; {unit}", f"against {unit}", unit)
+        if held_out:
+            _draw_held_out(chart, _progress(session.run, held_out.steps, across), held_out)
         for trace, (index, run) in zip(traces, runs, strict=True):
             chart.trace(trace, session.place(run), index, tagged=len(runs) > 1)
         for index, run in runs:
@@ -72,10 +80,46 @@ class LossView(View):
             (x_,), (y_,) = at(run, np.array([session.place(run)]))
             if not chart.head(x_, y_, index):  # off the scale, or undefined
                 chart.head(x_, y.limit(top=not y_ < y.limit(top=False)), index)
+        if across == "steps":
+            chart.canvas.attach(
+                Clickable(lambda column, row: Pick(step=round(chart.value_at(column, row)[0])))
+            )
 
-    def click(self, column: int, row: int, session: Session) -> Pick | None:
-        value = self._chart.value_at(column, row) if self._chart and self._chart.view.x.whole else None
-        return None if value is None else Pick(step=round(value[0]))
+
+class _HeldOut(NamedTuple):
+    """The selected run's loss on the held-out rows, on a grid of steps that thins out."""
+
+    steps: Indices
+    losses: Vector
+
+
+def _held_out(session: Session) -> _HeldOut | None:
+    """None if there are no such rows, or not yet."""
+    run = session.run
+    if "test_loss" not in run.problem.measures:
+        return None
+    k = session.place(run)
+    steps = np.union1d(thinning(0, k), k)
+    cost = len(run.unmeasured("test_loss", steps)) * run.problem.cost
+    with suppress(Pending):
+        return _HeldOut(
+            steps, session.ask("held out", run, k, lambda _: run.measure("test_loss", steps), cost)
+        )
+    return None
+
+
+def _draw_held_out(chart: Chart, xs: Vector, held_out: _HeldOut) -> None:
+    chart.line(xs, held_out.losses, Ink.BOLD)
+    best = int(np.argmin(np.nan_to_num(held_out.losses, nan=np.inf)))
+    # In the top right corner, which a falling loss leaves empty.
+    lines = [f"── test {brief(held_out.losses[-1])}"]
+    if best < len(xs) - 1:
+        chart.marks(xs[best], held_out.losses[best], chart.canvas.glyphs.minimum, Ink.BOLD)
+        lines.append(
+            f"{chart.canvas.glyphs.minimum} best {brief(held_out.losses[best])} at {held_out.steps[best]}"
+        )
+    for row, line in enumerate(lines):
+        chart.canvas.write_right(chart.canvas.width, row, line, Ink.BOLD)
 
 
 def _shared_extent(extents: list[Extent], first: float) -> Extent:

@@ -1,20 +1,16 @@
 """The panes of the main screen, which the app and gdtui plot both draw."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
-from gdtui.tui.drawing.grid import Box, Grid
+from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.registry import all_views
 from gdtui.tui.views.view import View
-
-V = TypeVar("V", bound=View)
 
 
 class Panes:
     def __init__(self) -> None:
         self._views: dict[str, View] = {}
-        self.shown: list[tuple[Box, View]] = []
 
     def view(self, name: str) -> View:
         if name not in self._views:
@@ -24,10 +20,6 @@ class Panes:
     def reset(self) -> None:
         """Forgets every zoom and pan."""
         self._views.clear()
-
-    def find(self, kind: type[V]) -> V | None:
-        """A view of this kind that is on the screen."""
-        return next((view for _, view in self.shown if isinstance(view, kind)), None)
 
     def draw(
         self, charts: Grid, step: Grid | None, runs: Grid, session: Session, names: Sequence[str]
@@ -41,11 +33,9 @@ class Panes:
         if names[-1] == "step" and len(names) > 1:
             split = charts.width - max(44, charts.width // 2)
         areas = [charts.part(0, 0, split, charts.height), charts.part(split, 0, charts.width, charts.height)]
-        self.shown = []
         for name, area in [*zip(names, areas, strict=False), ("step", step), ("runs", runs)]:
             if area:
                 self.view(name).show(area, session)
-                self.shown.append((area.box, self.view(name)))
 
     def draw_all(self, area: Grid, session: Session, names: Sequence[str]) -> None:
         """The charts above, and the step and the runs below them."""

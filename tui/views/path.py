@@ -6,9 +6,7 @@ from functools import partial
 import numpy as np
 
 from gdtui.optim.linalg import Matrix, Vector
-from gdtui.optim.problems.logistic import LogisticLoss
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.problems.surfaces import SurfaceLoss
 from gdtui.optim.progress import Progress
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
@@ -21,10 +19,10 @@ from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.trace import Extent
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.camera import Camera
+from gdtui.tui.views.camera import Aim, Camera
 from gdtui.tui.views.overlays import draw_overlays
 from gdtui.tui.views.planes import Plane, Window
-from gdtui.tui.views.view import Pick, View
+from gdtui.tui.views.view import Clickable, Pick, View
 
 # A landscape of more rows than this is first drawn from a sample, while the true one is worked out.
 _SAMPLE_ROWS = 1000
@@ -35,7 +33,7 @@ class PathView(View):
 
     def __init__(self) -> None:
         super().__init__()
-        self.camera: Camera | None = None  # None while there is no chart
+        self.aim = Aim()
         self._shading: tuple[Matrix, Grid] | None = None
 
     def plane(self, session: Session) -> Plane:
@@ -52,15 +50,15 @@ class PathView(View):
 
     def window(self, plane: Plane, session: Session) -> Window:
         problem, start = session.problem, session.run.start
-        if isinstance(problem, SurfaceLoss):
-            corners = np.reshape(problem.surface.window, (2, 2)).T
+        if problem.window is not None:
+            corners = problem.window
             return Window.around(
                 plane.project(np.vstack([corners, start + (start - corners.mean(axis=0)) / 10])), 1, 0
             )
         minima = session.minima_so_far()
         points = plane.project(np.array([start, *minima]))
-        if isinstance(problem, LogisticLoss):
-            reach = problem.scale(start).reach
+        if problem.model:
+            reach = problem.reach(start)
             if minima:
                 return Window.around(points, 1.7, reach / 2)
             # With no minimum the weights grow for ever, and the window follows in jumps.
@@ -74,14 +72,13 @@ class PathView(View):
         return Window.around(points, 1, 2 * max(1.0, float(np.abs(points).max())))
 
     def draw(self, pane: Grid, session: Session) -> None:
-        earlier, self.camera = self.camera, None
         plane = self.plane(session)
-        camera, flat = Camera(plane, self.window(plane, session), session), len(plane.axes) == 2
-        if earlier:
-            camera.carry_over(earlier)
-        window = camera.window
+        home, flat = self.window(plane, session), len(plane.axes) == 2
+        window = self.aim.over(session.problem, plane) or home
         chart = Chart(pane, plane.title, window.axes) if flat else self._curve(pane, plane, window, session)
-        self.camera, camera.chart = camera, chart
+        camera = Camera(self.aim, plane, home, chart, session)
+        pane.attach(camera)
+        chart.canvas.attach(Clickable(lambda column, row: Pick(start=camera.clicked_start(column, row))))
         remarks = [self._shade(chart, plane, session)] if flat else []
 
         def between(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
@@ -89,7 +86,7 @@ class PathView(View):
                 found = plane.project(run.history.w[first : last + 1])
                 return found[:, 0], found[:, 1]
             steps = np.union1d(surveyed(run, first, last), last)
-            return run.history.w[steps, 0], run.measured(steps)[0]
+            return run.history.w[steps, 0], run.measured(steps).loss
 
         def place(run: Run, step: int) -> tuple[float, float]:
             x, y = between(run, step, step)
@@ -101,10 +98,9 @@ class PathView(View):
         if flat and session.scene.show:
             with suppress(Pending):
                 remarks.append(draw_overlays(chart, plane, session))
-        for w in session.minima_so_far():
+        for w, loss in zip(session.minima_so_far(), session.minimum_losses_so_far(), strict=False):
             spot = plane.axes @ w
-            height = spot[1] if flat else session.problem.evaluate(w)[0]
-            chart.marks(spot[0], height, pane.glyphs.minimum, Ink.MARK)
+            chart.marks(spot[0], spot[1] if flat else loss, pane.glyphs.minimum, Ink.MARK)
         chart.marks(*place(session.run, 0), "S", Ink.MARK)
         for index, run in session.in_drawing_order():
             for step in session.switches(run):
@@ -148,7 +144,8 @@ class PathView(View):
         try:
             values = heights("landscape", problem, 0 if problem.rows <= _SAMPLE_ROWS else np.inf)
         except Pending:
-            assert isinstance(problem, LogisticLoss)
+            if not problem.rows:
+                return "the landscape is on its way"
             sample = session.ask("sample", problem, (), lambda _: problem.thinned(_SAMPLE_ROWS), 0)
             values, remark = heights("sketch", sample, 0), f"sketched from {_SAMPLE_ROWS} rows"
         if (
@@ -159,6 +156,3 @@ class PathView(View):
             self._shading = values, landscape.shaded(values, chart.canvas.glyphs)
         chart.canvas.paste(self._shading[1])
         return remark or ("░ undefined" if np.isnan(values).any() else "")
-
-    def click(self, column: int, row: int, session: Session) -> Pick | None:
-        return Pick(start=self.camera.clicked_start(column, row)) if self.camera else None

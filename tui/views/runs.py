@@ -1,17 +1,17 @@
 """The table of the runs in the race."""
 
+from gdtui.optim.errors import InputError
 from gdtui.optim.wording import brief
-from gdtui.tui.drawing.grid import Box, Grid
+from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.labels import run_labels, verdict_ink
-from gdtui.tui.views.view import Pick, View
+from gdtui.tui.views.view import Clickable, Pick, View
 
 
 class RunsView(View):
     name, title, about, order = "runs", "Runs", "each run's loss and verdict", 12
-    _rows, _depth = Box(0, 0, 0, 0), 1
 
     def draw(self, pane: Grid, session: Session) -> None:
         inside = pane.framed(self.title)
@@ -23,11 +23,12 @@ class RunsView(View):
         end = inside.width - max(len(verdict) + 1 if verdict else 0 for verdict in verdicts)
         room = end - 5 - max(map(len, losses))
         # Where one line would cut a name short, the loss and the verdict go on a second.
-        depth = 1 + (2 * count <= inside.height and any(inside.measure(each[0]) > room for each in labels))
+        is_cut = any(inside.measure(each[0]) > room for each in labels)
+        depth = 2 if is_cut and 2 * count <= inside.height else 1
         room = room if depth == 1 else inside.width - 4
         pane.write_right(end + 2, 0, " loss ", Ink.DIM)
         first = max(0, session.selected + 1 - inside.height)
-        self._rows, self._depth = inside.box._replace(y=inside.box.y - first, height=depth * count), depth
+        inside.attach(Clickable(lambda _, row: Pick(select=first + (row - inside.box.y) // depth)))
         for index in range(first, count):
             row, chosen = depth * (index - first), index == session.selected
             inside.write(0, row, ">" if chosen and count > 1 else " ", Ink.BOLD)
@@ -41,15 +42,12 @@ class RunsView(View):
             hint = "a adds a run to race" if count == 1 else "tab selects, x removes"
             inside.write(1, inside.height - 1, hint, Ink.DIM)
 
-    def click(self, column: int, row: int, session: Session) -> Pick | None:
-        return Pick(select=(row - self._rows.y) // self._depth) if self._rows.holds(column, row) else None
-
 
 def _standing(index: int, session: Session) -> tuple[str, str]:
     run, loss = session.runs[index], "..."
     try:
         loss = brief(session.loss(run), 4)
         verdict = session.verdict(run)
-    except Pending:
+    except (Pending, InputError):
         return loss, ""
     return loss, verdict.name if verdict else ""

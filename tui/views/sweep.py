@@ -1,7 +1,8 @@
 """The selected optimizer at many values of one parameter, or a map of two."""
 
 import math
-from collections.abc import Sequence
+
+import numpy as np
 
 from gdtui.optim.methods.stages import plan_text
 from gdtui.optim.progress import Progress
@@ -13,8 +14,8 @@ from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.sweep_charts import Spots, Trial, draw_curves, draw_map
-from gdtui.tui.views.view import Offer, Pick, View
+from gdtui.tui.views.sweep_charts import Trial, draw_curves, draw_map
+from gdtui.tui.views.view import Clickable, Offer, Offers, Pick, View
 
 
 class SweepView(View):
@@ -22,82 +23,86 @@ class SweepView(View):
 
     def __init__(self) -> None:
         super().__init__()
-        self._question: object = None
-        self._axes: list[sweep.Axis] = []
-        self._key: object = None
-        self._trials: list[Trial] = []
-        self._spots: Spots = []
+        # The trials of the latest question, by their values, as its job finds them.
+        self._found: tuple[object, dict[tuple[str, ...], Trial]] = (None, {})
 
     def draw(self, pane: Grid, session: Session) -> None:
-        target = self._ask(session)
-        trials, self._spots = list(self._trials), []
+        run, vary = session.run, session.scene.vary
+        axes = session.ask(
+            "axes", run, vary, lambda _: sweep.read_axes(run, vary or [_default_range(run)]), 0
+        )
+        trials = self._trials(axes, session)
         verdicts = "  ".join(dict.fromkeys(f"{trial.letter} {trial.verdict}" for trial in trials))
         captions = pane.wrap(verdicts, pane.width - 1)[:2]
         body = pane.part(0, 0, pane.width, pane.height - len(captions))
-        title = "No target: set one with c" if target is None else f"Steps to loss < {brief(target, 6)}"
-        if len(self._axes) == 1:
-            self._spots = draw_curves(body, title, self._axes[0], trials)
+        if len(axes) == 1:
+            loss_title = "Final test loss" if run.problem.measures else "Final loss"
+            spots = draw_curves(body, _title(trials), loss_title, axes[0], trials)
         else:
-            self._spots = draw_map(body, title, self._axes[0], self._axes[1], trials)
+            spots = draw_map(body, _title(trials), axes[0], axes[1], trials)
         for row, caption in enumerate(captions, body.height):
             pane.write(1, row, caption, Ink.DIM)
 
-    def _ask(self, session: Session) -> float | None:
-        """Keeps the sweep going in the background, and returns its target."""
+        def nearest(column: int, row: int) -> Pick | None:
+            near = [trial for slack in (0, -1, 1) for box, trial in spots if box.holds(column + slack, row)]
+            return _pick(axes, near[0]) if near else None
+
+        pane.attach(Clickable(nearest))
+        pane.attach(Offers(lambda: [_offer(axes, trial) for trial in trials]))
+
+    def _trials(self, axes: list[sweep.Axis], session: Session) -> list[Trial]:
+        """Keeps the sweep going in the background, and returns what it has so far."""
         run, scene = session.run, session.scene
-        if self._question != (run, scene.vary):
-            self._axes = sweep.read_axes(run, scene.vary or [_default_range(run)])
-            self._question = run, scene.vary
-        axes, steps = self._axes, run.step_limit(scene.steps, math.inf)
-        best = session.minima().loss if scene.target is None else None
-        target = scene.target if best is None else best + sweep.TARGET_MARGIN
+        steps = run.step_limit(scene.steps, math.inf)
         # Runs that differ only in the varied value share one sweep.
         first = sweep.varied(run.plan, axes, [axis.values[0] for axis in axes])
-        key = (
-            session.problem,
-            [(each.method, sorted(each.given)) for each in first],
-            axes,
-            scene.start,
-            scene.tol,
-            scene.seed,
-            target,
-            steps,
-        )
-        if key != self._key:
-            self._key, self._trials = key, []
-        trials = self._trials
+        stages = [(stage.method, sorted(stage.given)) for stage in first]
+        question = session.problem, stages, axes, scene.start, scene.tol, scene.seed, scene.target, steps
+        if question != self._found[0]:
+            self._found = question, {}
+        _, found = self._found
 
-        def work(progress: Progress) -> list[Trial]:
-            trials.clear()
-            for values, each, reached in sweep.sweep(run, axes, target, steps, progress=progress):
-                trials.append(
-                    Trial(values, plan_text(each.plan), judge(each).name, each.loss(each.last), reached)
-                )
-            return trials
+        def work(progress: Progress) -> dict[tuple[str, ...], Trial]:
+            for outcome in sweep.sweep(run, axes, scene.target, steps, progress=progress):
+                found.setdefault(outcome.values, _trial(outcome))
+            return found
 
         try:
-            self._trials = session.ask("sweep", session.problem, key, work, math.inf, "sweep")
+            return list(session.ask("sweep", session.problem, question, work, math.inf, "sweep").values())
         except Pending:
-            if not trials:
+            if not found:
                 raise
-        return target
+        return list(found.copy().values())
 
-    def offers(self, session: Session) -> Sequence[Offer]:
-        return [
-            Offer(
-                ",".join(
-                    f"{axis.name}={value}" for axis, value in zip(self._axes, trial.values, strict=False)
-                ),
-                f"{trial.verdict}, loss {brief(trial.loss)}"
-                + f", target in {trial.steps}" * (trial.steps is not None),
-                Pick(optimizer=trial.optimizer),
-            )
-            for trial in self._trials
-        ]
 
-    def click(self, column: int, row: int, session: Session) -> Pick | None:
-        near = [trial for slack in (0, -1, 1) for box, trial in self._spots if box.holds(column + slack, row)]
-        return Pick(optimizer=near[0].optimizer) if near else None
+def _trial(outcome: sweep.Outcome) -> Trial:
+    run, last = outcome.run, np.array([outcome.run.last])
+    loss = float(run.measure("test_loss", last)[0]) if run.problem.measures else run.loss(run.last)
+    verdict = judge(run).name
+    return Trial(outcome.values, plan_text(run.plan), verdict, loss, outcome.target, outcome.steps_to_target)
+
+
+def _title(trials: list[Trial]) -> str:
+    target, *others = {trial.target for trial in trials}
+    if others:
+        return "Steps to each best + 1e-6"
+    return "No target: set one with c" if target is None else f"Steps to loss < {brief(target, 6)}"
+
+
+def _pick(axes: list[sweep.Axis], trial: Trial) -> Pick:
+    """A stage's parameters make a new run, and l2 and the seed change the scene."""
+    is_new_run = any(axis.stage is not None for axis in axes)
+    return Pick(
+        optimizer=trial.optimizer if is_new_run else None, settings=sweep.run_settings(axes, trial.values)
+    )
+
+
+def _offer(axes: list[sweep.Axis], trial: Trial) -> Offer:
+    label = ",".join(f"{axis.name}={value}" for axis, value in zip(axes, trial.values, strict=True))
+    detail = f"{trial.verdict}, loss {brief(trial.loss)}"
+    if trial.steps is not None:
+        detail += f", target in {trial.steps}"
+    return Offer(label, detail, _pick(axes, trial))
 
 
 def _default_range(run: Run) -> str:

@@ -20,7 +20,8 @@ class Trial(NamedTuple):
     values: tuple[str, ...]
     optimizer: str
     verdict: str
-    loss: float
+    loss: float  # on the held-out rows, if there are any
+    target: float | None
     steps: int | None  # to the target
 
     @property
@@ -31,7 +32,7 @@ class Trial(NamedTuple):
 Spots = list[tuple[Box, Trial]]  # where each trial can be clicked
 
 
-def draw_curves(body: Grid, title: str, axis: sweep.Axis, trials: list[Trial]) -> Spots:
+def draw_curves(body: Grid, title: str, loss_title: str, axis: sweep.Axis, trials: list[Trial]) -> Spots:
     spots: Spots = []
     try:
         places, unit = np.array(axis.values, float), axis.name
@@ -59,7 +60,7 @@ def draw_curves(body: Grid, title: str, axis: sweep.Axis, trials: list[Trial]) -
         x_labels=abreast,
         gutter=5,
     )
-    lower = Chart(second, "Final loss", fixed(x, y), gutter=5)
+    lower = Chart(second, loss_title, fixed(x, y), gutter=5)
     lower.subtitle(f"against {unit}", unit)
     losses = np.clip(np.nan_to_num(losses, nan=np.inf), y.limit(top=False), y.limit(top=True))
     for chart, heights in ((upper, steps), (lower, losses)):

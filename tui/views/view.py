@@ -1,8 +1,8 @@
 """What a view is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,13 @@ class Pick(NamedTuple):
     start: tuple[float, ...] | None = None
     optimizer: str | None = None
     select: int | None = None
+    settings: Mapping[str, Any] = {}  # of the scene
+
+
+class Clickable(NamedTuple):
+    """Attached to a part of the picture. It is told a click's column and row on the whole screen."""
+
+    pick: Callable[[int, int], Pick | None]
 
 
 class Offer(NamedTuple):
@@ -35,8 +42,14 @@ class Offer(NamedTuple):
     pick: Pick
 
 
+class Offers(NamedTuple):
+    """Attached by a view that has something for Enter to choose from."""
+
+    make: Callable[[], Sequence[Offer]]
+
+
 class View(ABC):
-    """Draws a pane from the session. An instance keeps only caches, and where it last put things."""
+    """Draws a pane from the session. Drawing changes nothing but caches."""
 
     name: ClassVar[str]  # on the command line and in the menu
     title: ClassVar[str]
@@ -48,13 +61,6 @@ class View(ABC):
 
     @abstractmethod
     def draw(self, pane: Grid, session: Session) -> None: ...
-
-    def click(self, column: int, row: int, session: Session) -> Pick | None:
-        return None
-
-    def offers(self, session: Session) -> Sequence[Offer]:
-        """What Enter lets the user choose from."""
-        return ()
 
     @np.errstate(all="ignore")
     def show(self, pane: Grid, session: Session) -> None:

@@ -1,4 +1,4 @@
-"""Talks to the processes that host users' optimizers, and ends those that overrun."""
+"""Talks to the processes that host users' files, and ends those that overrun."""
 
 from __future__ import annotations
 
@@ -16,7 +16,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
+
+LOAD_SECONDS = 10  # imports can be slow
+CALL_SECONDS = 5
 
 _alive: set[Process] = set()
 _idle: list[Process] = []
@@ -31,9 +35,9 @@ class Overrun(ScriptError):
 
 
 class Process:
-    def __init__(self) -> None:
-        host = Path(__file__).with_name("script_host.py")
-        self.folder = os.getcwd()
+    def __init__(self, host: Path) -> None:
+        """`host` is a program that calls `serve`."""
+        self.host, self.folder = host, os.getcwd()
         # A session of its own keeps the user's code, and Ctrl-C, away from each other's terminal.
         self._child = subprocess.Popen(
             [sys.executable, "-B", str(host)],
@@ -46,14 +50,14 @@ class Process:
         _alive.add(self)
 
     @staticmethod
-    def borrow() -> Process:
+    def borrow(host: Path) -> Process:
         """An idle process if there is one, since a sweep makes hundreds of runs."""
         while True:
             try:
                 process = _idle.pop()
             except IndexError:
-                return Process()
-            if process.folder == os.getcwd():  # a Python caller may have moved since
+                return Process(host)
+            if (process.host, process.folder) == (host, os.getcwd()):  # a Python caller may have moved since
                 return process
             process.end()
 
@@ -62,6 +66,10 @@ class Process:
             _idle.append(self)
         else:
             self.end()
+
+    @property
+    def has_ended(self) -> bool:
+        return self not in _alive
 
     def end(self) -> None:
         """Ends it, with any process that the user's file has started."""
@@ -111,6 +119,9 @@ class Process:
         except queue.Empty:
             place = self._interrupt() or path
             raise Overrun(f"{place}: timed out after {seconds} s; look for an endless loop") from None
+        except InputError:  # from one of `serve`, which leaves the host waiting
+            self.end()
+            raise
         except (OSError, EOFError, ValueError):
             self.end()
             raise ScriptError(f"{path}: its process ended without an answer") from None

@@ -108,7 +108,7 @@ def test_a_row_loss_is_one_edit_and_runs_under_sgd_newton_and_every_view(tmp_pat
     assert [losses @ data.y, losses @ (data.y * data.X[:, 0])] == pytest.approx([0, 0], abs=1e-6)
     assert min(sgd["loss"]) == pytest.approx(newton["loss"][-1], rel=0.01)
 
-    names = list(all_views())
-    for first in range(0, len(names), 2):
-        picture = output(f"plot {scene} --at 3 --view {','.join(names[first : first + 2])}")
-        assert picture.count("+-") >= 4, picture
+    for name in all_views():
+        heading, top, *_ = output(f"plot {scene} --at 3 --view {name}").splitlines()
+        assert "mean exponential loss" in heading
+        assert re.search("[A-Za-z]", top), f"{name} has no title"

@@ -18,6 +18,8 @@ from gdtui.optim.wording import counted, listed, quoted
 def split(data: Dataset, share: float, seed: int) -> Dataset:
     """With a seeded share of its rows held out. Both parts keep the order of the file."""
     rows, count = len(data.y), round(share * len(data.y))
+    if not 0 < share < 1:
+        raise InputError(f"the share to test on must be between 0 and 1, such as 0.2, not {share:g}")
     if not 0 < count < rows:
         raise InputError(
             f"the share to test on must leave rows on both sides, and {share:g} of {rows:,} does not"

@@ -1,4 +1,4 @@
-"""Holds the derivatives that a user wrote against differences of the function that they belong to."""
+"""Holds a user's functions against themselves, and each derivative against differences."""
 
 from collections.abc import Callable
 
@@ -14,6 +14,16 @@ _MOST_WEIGHTS = 60
 # How far from the start the other two points lie, and the widths of the differences, as shares of 1 + |w|.
 _ASIDE, _WIDTHS = 0.03, (1e-4, 1e-6)
 _TOLERANCE, _ROUNDING = 1e-3, 1e-13
+
+
+def check_repeats(problem: FunctionLoss) -> None:
+    """Raises InputError for a loss that is random. No verdict on one could be trusted."""
+    losses = [problem.loss_at(problem.start) for _ in range(3)]
+    if not np.allclose(losses, losses[0], rtol=1e-9, atol=0, equal_nan=True):
+        raise InputError(
+            f"loss(w) gives {brief(min(losses), 6)} and {brief(max(losses), 6)} at the same w; "
+            "draw any random numbers once, outside the function"
+        )
 
 
 def check_derivatives(problem: FunctionLoss) -> None:

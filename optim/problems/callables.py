@@ -57,6 +57,10 @@ class FunctionLoss(Objective):
         """Whether the caller gave the "gradient" or the "Hessian"."""
         return self._functions[role] is not None
 
+    def marks_an_edge(self, error: Exception) -> bool:
+        """Whether a ValueError or an ArithmeticError means that w is outside the loss's domain."""
+        return True
+
     def loss_at(self, w: Vector) -> float:
         return float(self._loss(w))
 
@@ -89,6 +93,8 @@ class FunctionLoss(Objective):
             # Copies in both directions, so that a function that works in place cannot change the run.
             value = function(w.copy())
         except self._tolerated as error:
+            if not self.marks_an_edge(error):
+                raise
             return np.full(shape, np.inf if isinstance(error, OverflowError) else np.nan)
         if self._tolerated and np.iscomplexobj(value):  # as a root of a negative float is
             return np.full(shape, np.nan)

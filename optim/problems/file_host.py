@@ -7,8 +7,14 @@ import numpy as np
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.hosting.host import Host, Nonsense, serve
-from gdtui.optim.problems.agreement import check_derivatives
+from gdtui.optim.problems.agreement import check_derivatives, check_repeats
 from gdtui.optim.problems.callables import FunctionLoss
+
+
+class StrictLoss(FunctionLoss):
+    def marks_an_edge(self, error: Exception) -> bool:
+        """numpy raises ValueError for a slip in a shape too, and the file's author must see that."""
+        return isinstance(error, ArithmeticError | np.linalg.LinAlgError) or "math domain" in str(error)
 
 
 class ProblemHost(Host):
@@ -21,7 +27,8 @@ class ProblemHost(Host):
             )
         gradient, hessian = getattr(module, "gradient", None), getattr(module, "hessian", None)
         try:
-            self.problem = problem = FunctionLoss(module.loss, gradient, hessian, start=module.start)
+            self.problem = problem = StrictLoss(module.loss, gradient, hessian, start=module.start)
+            check_repeats(problem)
             check_derivatives(problem)
         except InputError as error:
             raise Nonsense(str(error)) from None

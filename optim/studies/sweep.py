@@ -13,6 +13,7 @@ from gdtui.optim.formula.parser import split_commas
 from gdtui.optim.methods.parameters import SEED
 from gdtui.optim.methods.stage import Plan, usual_name
 from gdtui.optim.parameters import NUMBER, Parameter, whole
+from gdtui.optim.problems.catalog import ProblemSpec, load_problem
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.problems.options import DECLARED
 from gdtui.optim.progress import Progress, unwatched
@@ -115,6 +116,7 @@ def default_target(problem: Objective, progress: Progress = unwatched) -> float 
 
 def sweep(
     model: Run,
+    spec: ProblemSpec,
     axes: Sequence[Axis],
     target: float | None,
     steps: int,
@@ -123,15 +125,18 @@ def sweep(
 ) -> Iterator[Outcome]:
     """Runs like `model` but for the varied values, one at a time so that only one history is alive.
 
-    With no `target`, each run has its own problem's default.
+    With no `target`, each run has its own problem's default. `spec` is that of the model's problem, which is
+    loaded again for a seed that changes it.
     """
-    problem = model.problem
+    problem, table_key = model.problem, spec.table_key(model.seed)
     grid = list(itertools.product(*(axis.values for axis in axes)))
     for done, values in enumerate(grid):
         settings = run_settings(axes, values)
-        if "l2" in settings and settings["l2"] != problem.options.l2:
-            problem = model.problem.reshaped(problem.options._replace(l2=settings["l2"]))
         plan, seed = varied(model.plan, axes, values), settings.get("seed", model.seed)
+        if spec.table_key(seed) != table_key:
+            problem, table_key = load_problem(spec, seed), spec.table_key(seed)
+        if "l2" in settings and settings["l2"] != problem.options.l2:
+            problem = problem.reshaped(problem.options._replace(l2=settings["l2"]))
         run = Run(problem, plan, model.start, model.tol, seed)
 
         def report(share: float, done: int = done) -> None:

@@ -6,6 +6,7 @@ import pytest
 from gdtui.optim import InputError, linear_model, load, minimize
 from gdtui.optim.hosting import process
 from gdtui.optim.methods.method import METHODS
+from gdtui.tui.lessons.lesson import read_lesson
 from tests.support.command import gdtui, refusal
 
 X = np.random.default_rng(1).normal(size=(40, 2)) * [1, 30] + [0, 5]
@@ -49,8 +50,8 @@ def test_a_numeric_label_gets_a_pointer_to_squared_loss(folder):
 
 
 def test_a_formula_for_labels_of_0_and_1_is_pointed_out():
-    done = gdtui(["run", "iris", "--loss", "-y log(σ(z)) - (1 - y) log(1 - σ(z))", "--steps", "2"])
-    assert "y is ±1 here" in done.err
+    done = gdtui(["run", "iris", "--loss", "-y log(σ(z)) - (1 - y) log(1 - σ(z))", "--format", "json"])
+    assert "y is ±1 here" in done.runs[0]["reason"]
 
 
 def test_a_test_file_is_matched_by_name_and_scored_without_the_penalty(folder):
@@ -85,8 +86,10 @@ def test_a_sweep_varies_l2_and_the_seed():
     runs = gdtui("sweep iris -o newton --vary l2=0.1,1 --format json").runs
     wanted = [minimize(load("iris", l2=l2), "newton").loss[-1] for l2 in (0.1, 1)]
     assert np.ravel([run["loss"] for run in runs]) == pytest.approx(wanted)
-    runs = gdtui("sweep iris -o sgd --vary seed=3,4 --steps 5 --format json").runs
-    wanted = [minimize("iris", "sgd", steps=5, seed=seed).loss[-1] for seed in (3, 4)]
+    runs = gdtui("sweep iris --test 0.3 -o sgd --vary seed=3,4 --steps 5 --format json").runs
+    wanted = [
+        minimize(load("iris", test=0.3, seed=seed), "sgd", steps=5, seed=seed).loss[-1] for seed in (3, 4)
+    ]
     assert np.ravel([run["loss"] for run in runs]) == pytest.approx(wanted)
 
 
@@ -95,6 +98,7 @@ def test_a_sweep_varies_l2_and_the_seed():
     [
         (f"{BOWL}def gradient(w): return w * [2, 1]\n", "in w2 (it gives 2, but the slope is 4)"),
         (f"{BOWL}def hessian(w): return [[2, 0], [0, 1]]\n", "the Hessian disagrees"),
+        ("import random\nstart = [1]\ndef loss(w): return random.random()\n", "at the same w"),
         ("def loss(w): return 1\n", "needs a list named start"),
         ("start = [1]\ndef loss(w):\n    return w[5]\n", "line 3"),
     ],
@@ -107,12 +111,14 @@ def test_a_faulty_problem_file_is_refused_with_its_cause(folder, source, cause):
 def test_a_problem_file_that_never_answers_is_stopped(folder, monkeypatch):
     monkeypatch.setattr(process, "LOAD_SECONDS", 1)
     (folder / "mine.py").write_text("while True: pass\n")
-    with pytest.raises(InputError, match="second"):
+    with pytest.raises(InputError, match="timed out after 1 s"):
         load("mine.py")
 
 
 def test_a_problem_file_that_fails_on_the_way_keeps_its_steps(folder):
-    source = "start = [4]\ndef loss(w):\n    assert w[0] > 0.75, 'too low'\n    return w[0] ** 2\n"
+    source = (
+        "start = [4]\ndef loss(w):\n    if w[0] < 0.75: raise ValueError('too low')\n    return w[0] ** 2\n"
+    )
     (folder / "mine.py").write_text(source)
     done = gdtui("run mine.py -o gd:lr=0.25 --format json")
     (run,) = done.runs
@@ -123,6 +129,7 @@ def test_a_problem_file_that_fails_on_the_way_keeps_its_steps(folder):
 
 def test_a_lesson_cannot_run_a_problem_file(folder):
     (folder / "mine.py").write_text(f"open('ran', 'w').close()\n{BOWL}")
-    (folder / "week.md").write_text("# Week\n\n## Page\n\n```gdtui\nmine.py -o gd\n```\n")
-    assert "Python" in refusal("lesson week.md --check")
+    (folder / "week.md").write_text("# Week\n\n## Page\n\n```\ngdtui mine.py -o gd\n```\n")
+    with pytest.raises(InputError, match=r"Python|\.py"):
+        read_lesson(folder / "week.md")
     assert not (folder / "ran").exists()

@@ -1,5 +1,6 @@
 """Background work, on real threads. Events, and not sleeps, put things in order."""
 
+import itertools
 import math
 import threading
 
@@ -92,8 +93,8 @@ def test_work_that_never_reports_is_cancelled_at_its_next_evaluation():
     bench, problem = Bench(), load("blobs", rows=50_000)
 
     def work(_):
-        while True:
-            problem.evaluate(problem.start)
+        for shift in itertools.count():
+            problem.evaluate(problem.start + shift)
 
     with pytest.raises(Pending):
         bench.jobs.ask("slot", 1, work, math.inf, "work")

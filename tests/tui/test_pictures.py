@@ -102,7 +102,7 @@ def test_the_sweep_marks_the_steps_that_each_value_takes():
     steps = np.ceil(np.log(1e-6 / 3.25) / (2 * np.log(1 - 2 * np.array([0.1, 0.2, 0.4]))))
     _, columns = picture.cells("c")
     assert picture.points("c")[np.argsort(columns), 1] == pytest.approx(steps, abs=1.5 * picture.cell[1])
-    assert f"best: {steps[-1]:.0f} at lr=0.4" in picture.text
+    assert f"fewest: {steps[-1]:.0f} at lr=0.4" in picture.text
 
 
 def numbers_after(label, text):
@@ -166,10 +166,20 @@ def test_a_regression_shows_its_line_and_residuals_that_reach_the_rows():
     assert picture.shows(income, (spent + constant + slope * income) / 2, ink=Ink.BAD)
 
 
+def test_the_held_out_curve_marks_where_to_stop_early():
+    picture = Picture("cancer --test 0.3 -o gd:lr=5 --at 1000 --view loss", log=True)
+    run = minimize(load("cancer", test=0.3), "gd:lr=5")
+    assert picture.shows(900, np.log10(run.test_loss[900]), ink=Ink.BOLD)
+    assert picture.shows(900, np.log10(run.loss[900]), ink=Ink.RUN)
+    best, step = re.search(r"best (\S+) at (\d+)", picture.text).groups()
+    assert float(best) == pytest.approx(run.test_loss[int(step)], rel=5e-3)
+    assert float(best) == pytest.approx(run.test_loss.min(), rel=0.02)
+
+
 @pytest.mark.parametrize("view", all_views())
 @pytest.mark.parametrize("problem", ["engel --test 0.2", "iris --loss hinge", "iris --loss 'exp(-y z)'"])
-def test_drawing_any_view_of_any_loss_changes_nothing(problem, view):
+def test_any_view_of_any_loss_is_the_same_when_it_is_drawn_again(problem, view):
     student = Student(f"{problem} -o sgd:batch=4 -o bfgs --at 3 --view {view}")
-    scene, text = student.desk.session.scene, student.text
-    assert all_views()[view].title.split()[0] in text or "against" in text or "┌ " in text
-    assert (student.press("np").desk.session.scene, student.desk.session.step) == (scene, 3)
+    before = student.session.scene, student.text
+    student.look()
+    assert (student.session.scene, student.text) == before

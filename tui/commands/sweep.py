@@ -29,7 +29,7 @@ def main(request: Request, console: Console) -> int:
     def reports() -> Iterator[Report]:
         with console.progress("sweeping") as progress:
             for values, run, target, reached in sweep(
-                model, axes, request("target"), steps, passes, progress
+                model, race.scene.spec, axes, request("target"), steps, passes, progress
             ):
                 verdict = judge(run)
                 if verdict.name == "failed":

@@ -50,9 +50,11 @@ class LossView(View):
         if held_out:
             extent |= Extent.of(held_out.losses)
         if mode == "auto":
-            # A loss that heads for 0 is best seen in powers of ten, and so is one that explodes.
+            # Powers of ten best show a loss that heads for 0 or explodes, and keep a held-out curve apart.
             to_zero = best is not None and abs(best) < 1e-12 and not session.problem.rows
-            log = extent.low >= 0 and extent.high > 0 and (to_zero or extent.high > 1e3 * session.run.loss(0))
+            explodes = extent.high > 1e3 * session.run.loss(0)
+            is_tested = "test_loss" in session.problem.measures
+            log = extent.low >= 0 and extent.high > 0 and (to_zero or explodes or is_tested)
         else:
             log = mode != "linear"
         if log:

@@ -63,7 +63,7 @@ class SweepView(View):
         _, found = self._found
 
         def work(progress: Progress) -> dict[tuple[str, ...], Trial]:
-            for outcome in sweep.sweep(run, axes, scene.target, steps, progress=progress):
+            for outcome in sweep.sweep(run, scene.spec, axes, scene.target, steps, progress=progress):
                 found.setdefault(outcome.values, _trial(outcome))
             return found
 

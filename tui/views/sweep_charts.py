@@ -71,7 +71,7 @@ def draw_curves(body: Grid, title: str, loss_title: str, axis: sweep.Axis, trial
             spots.append((box._replace(x=box.x + int(share * box.width), width=1), trial))
     if np.isfinite(steps).any():
         best = trials[int(np.nanargmin(steps))]
-        upper.subtitle(f"best: {best.steps} at {axis.name}={best.values[0]}", f"best at {best.values[0]}")
+        upper.subtitle(f"fewest: {best.steps} at {axis.name}={best.values[0]}", f"fewest at {best.values[0]}")
     elif len(trials) == len(places):
         upper.canvas.paragraph(0, "No run got there. c sets the target and the steps.", Ink.DIM)
     return spots
@@ -93,7 +93,7 @@ def draw_map(body: Grid, title: str, across: sweep.Axis, up: sweep.Axis, trials:
     inside.write(0, 0, up.name, Ink.DIM)
     if ranked:
         best = next(trial for trial in trials if trial.steps == ranked[0])
-        inside.write(gutter, 0, f"best: {best.steps} at {', '.join(best.values)}", Ink.DIM)
+        inside.write(gutter, 0, f"fewest: {best.steps} at {', '.join(best.values)}", Ink.DIM)
     for row, j in enumerate(reversed(rows)):
         inside.write_right(gutter - 1, 1 + row * tall, up.values[j], Ink.DIM)
         for column, i in enumerate(columns):

@@ -40,7 +40,7 @@ def test_a_bad_value_gets_a_message_and_loses_no_run():
 
 
 def test_long_work_shows_progress_and_can_be_cancelled():
-    with opened("rosenbrock -o gd:lr=1e-6 --tol 0") as term:
+    with opened("blobs --rows 100000 -o gd:lr=1e-6 --tol 0") as term:
         term.send("G" + "}" * 100)
         term.wait_for("esc cancels")
         term.send(ESCAPE)

@@ -167,6 +167,13 @@ OPERATIONS: dict[str, Operation] = {
 }
 
 
+# f(-x) from x, for the two that logistic loss takes so. It saves passes over the array.
+MIRRORED: dict[str, Callable[[Any], Any]] = {
+    "sigmoid": lambda x: np.reciprocal(1.0 + np.exp(x)),
+    "softplus": lambda x: np.log1p(np.exp(-abs(x))) - np.minimum(x, 0.0),
+}
+
+
 def in_order(roots: Iterable[Expr]) -> list[Expr]:
     """Every part of `roots` once, arguments first. A loop, because a long sum is a deep tree."""
     done: dict[Expr, None] = {}

@@ -4,7 +4,19 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from gdtui.optim.formula.expression import OPERATIONS, Expr, in_order
+from gdtui.optim.formula.expression import MIRRORED, OPERATIONS, Expr, in_order
+
+
+def _instruction(part: Expr) -> tuple[Callable[..., Any] | None, Sequence[Expr]]:
+    """The quickest function that computes a part, and its arguments. A number or a variable has none."""
+    if not part.args:
+        return None, ()
+    first = part.args[0]
+    if part.name == "^" and part.args[1].value == 2:
+        return operator.mul, (first, first)
+    if part.name in MIRRORED and first.name == "*" and first.args and first.args[0].value == -1:
+        return MIRRORED[part.name], first.args[1:]
+    return OPERATIONS[part.name].compute, part.args
 
 
 class Tape:
@@ -12,6 +24,11 @@ class Tape:
 
     def __init__(self, roots: Sequence[Expr], variables: Sequence[str]) -> None:
         parts = in_order(roots)
+        needed = set(roots)
+        for part in reversed(parts):
+            if part in needed:
+                needed.update(_instruction(part)[1])
+        parts = [part for part in parts if part in needed]
         numbers = list(dict.fromkeys(part.value for part in parts if part.value is not None))
         slots: dict[object, int] = {key: slot for slot, key in enumerate([*variables, *numbers])}
         slot_of: dict[Expr, int] = {}
@@ -19,15 +36,14 @@ class Tape:
         self._steps: list[tuple[Callable[..., Any], int, int]] = []
         for part in parts:
             key: object = part.name if part.value is None else part.value
-            if part.args:
+            compute, args = _instruction(part)
+            if compute:
                 # -1 stands for the second argument of an operation that has none.
-                name, (a, b, *_) = part.name, [*(slot_of[arg] for arg in part.args), -1]
-                if name == "^" and part.args[1].value == 2:
-                    name, b = "*", a
-                key = (name, a, b)
+                a, b, *_ = *(slot_of[arg] for arg in args), -1
+                key = (compute, a, b)
                 if key not in slots:
                     slots[key] = len(slots)
-                    self._steps.append((OPERATIONS[name].compute, a, b))
+                    self._steps.append((compute, a, b))
             slot_of[part] = slots[key]
         # Only these three never raise on Python's floats, which are twice as fast as numpy's.
         self.takes_floats = all(step[0] in (operator.add, operator.sub, operator.mul) for step in self._steps)

@@ -12,7 +12,7 @@ import numpy as np
 
 from gdtui.optim.data.dataset import Dataset
 from gdtui.optim.linalg import Indices, Matrix, Vector, norm
-from gdtui.optim.problems.kernel import Kernel, find_row_loss
+from gdtui.optim.problems.kernel import find_row_loss, kernel_of
 from gdtui.optim.problems.model import Model
 from gdtui.optim.problems.objective import Objective, Scale
 from gdtui.optim.problems.options import LossOptions
@@ -43,7 +43,7 @@ class DataLoss(Objective):
     model: Model
 
     def __init__(self, data: Dataset, options: LossOptions) -> None:
-        kernel = Kernel(find_row_loss(options.loss))
+        kernel = kernel_of(find_row_loss(options.loss))
         mean, deviation = data.moments()
         intercept = not options.no_intercept
         scaling = Scaling(intercept, np.zeros_like(mean), np.ones_like(mean))
@@ -65,8 +65,8 @@ class DataLoss(Objective):
         self.start = np.zeros(self.dimension)
         self.cost = 15 + self.rows * (0.012 + 0.001 * self.dimension)
         self.convex, self.smooth = kernel.row_loss.convex, kernel.row_loss.bend < math.inf
-        self._is_margin_falling = data.classes is not None and kernel.falls_with_margin()
-        if data.classes and kernel.is_for_zero_and_one():
+        self._is_margin_falling = data.classes is not None and kernel.falls_with_margin
+        if data.classes and kernel.is_for_zero_and_one:
             self.warning = (
                 "This loss is written for y = 0 or 1, but y is ±1 here, "
                 "so it has no floor; put (y + 1)/2 for y."

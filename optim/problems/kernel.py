@@ -1,5 +1,6 @@
 """A row loss made ready to run: its value and its derivatives in z, on arrays of rows."""
 
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,7 @@ class Kernel:
         value = as_understood(parse(self.row_loss.formula).typed)
         return [("a row's loss f", value), ("∂f/∂z", written(slope)), ("∂²f/∂z²", written(bend))]
 
+    @cached_property
     @np.errstate(all="ignore")
     def falls_with_margin(self) -> bool:
         """Whether it strictly falls as y z grows, for y = ±1, wherever that was sampled."""
@@ -66,6 +68,7 @@ class Kernel:
                 return False
         return True
 
+    @cached_property
     @np.errstate(all="ignore")
     def is_for_zero_and_one(self) -> bool:
         """Whether it has a floor for y = 0 and y = 1, but none for y = -1."""
@@ -76,6 +79,12 @@ class Kernel:
             return not (further < far - _GAP).any()
 
         return not self.row_loss.by_margin and has_floor(0) and has_floor(1) and not has_floor(-1)
+
+
+@lru_cache(maxsize=32)
+def kernel_of(row_loss: RowLoss) -> Kernel:
+    """Making one takes as long as a small fit does."""
+    return Kernel(row_loss)
 
 
 def _derivatives(value: Expr) -> tuple[Expr, Expr]:

@@ -25,6 +25,11 @@ class Stage(NamedTuple):
         settings = ",".join(f"{name}={text}" for name, text in self.given)
         return f"{self.method.name}:{settings}" if settings else self.method.name
 
+    @property
+    def is_curved(self) -> bool:
+        """Whether it is a built-in rule that uses the Hessian."""
+        return isinstance(self.method, Method) and self.method.curved
+
     def text(self, name: str) -> str:
         return dict(self.given).get(name, "")
 

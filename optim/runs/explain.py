@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from gdtui.optim.linalg import Indices, Matrix, Vector, solve
-from gdtui.optim.methods.method import Method, silent
+from gdtui.optim.methods.method import silent
 from gdtui.optim.methods.searches import Trial
 from gdtui.optim.methods.stepper import ESTIMATE, ROWS, TRIALS, Stepper
 from gdtui.optim.problems.design import has_lost_curvature
@@ -99,9 +99,9 @@ class Explainer:
             life = next(mark.memory for mark in run.checkpoints if mark.step > begun)
             stepper.recall(w, life, t, notebook)
             s = notebook("s", "step(…) - w", run.history.w[step + 1] - w)
-        lines, method = list(notebook.lines.values()), stepper.stage.method
+        lines = list(notebook.lines.values())
         hessian = None
-        if isinstance(method, Method) and method.curved:
+        if stepper.stage.is_curved:
             hessian = next(line.value for line in lines if np.ndim(line.value) == 2)
         return Explanation(
             step=step,

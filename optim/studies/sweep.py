@@ -133,7 +133,7 @@ def sweep(
     for done, values in enumerate(grid):
         settings = run_settings(axes, values)
         plan, seed = varied(model.plan, axes, values), settings.get("seed", model.seed)
-        if spec.table_key(seed) != table_key:
+        if "seed" in settings and spec.table_key(seed) != table_key:
             problem, table_key = load_problem(spec, seed), spec.table_key(seed)
         if "l2" in settings and settings["l2"] != problem.options.l2:
             problem = problem.reshaped(problem.options._replace(l2=settings["l2"]))

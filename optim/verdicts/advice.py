@@ -75,18 +75,19 @@ def _more_steps(run: Run, k: int) -> Remedy:
 def _penalty(run: Run, k: int, progress: Progress) -> Remedy:
     """Any penalty gives a minimum. A run that went uphill may need more than that to reach it."""
     cause = "a penalty gives it one"
+    alone = Remedy(cause, {"l2": "0.01"})
     if run.loss(k) <= run.loss(0) or not all(stepper.replays for stepper in run.steppers):
-        return Remedy(cause, {"l2": "0.01"})
+        return alone
     stage_start, also = run.leg_from(k - 1).first, f"{cause}, and its steps were too long"
     for remedy in (
-        Remedy(cause, {"l2": "0.01"}),
+        alone,
         Remedy(also, {"l2": "0.01", "lr": ""}, stage_start),
         Remedy(also, {"l2": "0.01", OPTIMIZER: "damped-newton"}),
     ):
         outcome = rehearse(run, k, remedy, progress)
         if outcome and outcome.loss < run.loss(0):
             return remedy
-    return Remedy(cause, {"l2": "0.01"})
+    return alone
 
 
 class _Case:
@@ -215,8 +216,7 @@ class _Case:
 
     @property
     def _is_pure_newton(self) -> bool:
-        method = self.stepper.stage.method
-        return isinstance(method, Method) and method.curved and self.stepper.search == "none"
+        return self.stepper.stage.is_curved and self.stepper.search == "none"
 
     @property
     def _leap(self) -> str:

@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from gdtui.optim.linalg import Vector, norm, solve
-from gdtui.optim.methods.method import Method
 from gdtui.optim.problems.design import collinearity, has_lost_curvature
 from gdtui.optim.problems.objective import Failure, Objective
 from gdtui.optim.progress import Progress, unwatched
@@ -140,8 +139,7 @@ def _names(problem: Objective, weights: tuple[int, ...]) -> str:
 
 
 def _uses_hessian(run: Run, k: int) -> bool:
-    method = run.leg_from(max(0, k - 1)).stepper.stage.method
-    return isinstance(method, Method) and method.curved
+    return run.leg_from(max(0, k - 1)).stepper.stage.is_curved
 
 
 def _blown(run: Run, k: int, progress: Progress) -> Finding:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,11 @@ from gdtui.optim.problems.objective import Objective
 from gdtui.optim.problems.options import LossOptions
 from gdtui.optim.runs.run import Run
 from gdtui.optim.verdicts.verdict import judge
+
+if TYPE_CHECKING:
+    from gdtui.optim.charts.figure import Figure
+
+_MOST_PLOTTED = 8
 
 
 class Result:
@@ -70,6 +75,17 @@ class Result:
     def test_accuracy(self) -> Vector:
         return self._measure("test_accuracy")
 
+    def plot(self, *others: "Result") -> "Figure":
+        """A matplotlib figure of the path and the loss, with those of other results on the same problem."""
+        from gdtui.optim.charts.figure import Subject, draw_figure
+
+        if not all(isinstance(other, Result) for other in others) or len(others) >= _MOST_PLOTTED:
+            raise InputError(f"plot takes up to {_MOST_PLOTTED - 1} other results of minimize")
+        runs = [result._run for result in (self, *others)]
+        if len({(run.problem.heading, run.problem.dimension, run.problem.rows) for run in runs}) > 1:
+            raise InputError("results in one figure must be on the same problem")
+        return draw_figure(Subject(runs, [run.last for run in runs]))
+
     def _measure(self, name: str) -> Vector:
         if name not in self._run.problem.measures:
             raise AttributeError(
@@ -104,8 +120,8 @@ def minimize(
     passes = arguments.amount("passes", passes, may_be_infinite=True)
     tol, seed = arguments.amount("tol", tol), arguments.whole("seed", seed)
     objective = problem if isinstance(problem, Objective) else load(problem, seed=seed)
-    run = Run(objective, parse_plan(plan), start, tol, seed)
-    run.advance(run.step_limit(steps, passes), passes)
+    run = Run(objective, parse_plan(plan), start, tol, seed, passes)
+    run.advance(run.step_limit(steps))
     return Result(run)
 
 

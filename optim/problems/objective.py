@@ -63,6 +63,10 @@ class Objective(ABC):
         return "" if self.name == self.description else self.name
 
     @property
+    def heading(self) -> str:
+        return f"{self.title}: {self.description}" if self.title else self.description
+
+    @property
     def dimension(self) -> int:
         return len(self.weights)
 

@@ -21,9 +21,3 @@ def remaining(run: Run, step: int) -> Plan:
         left = steps - (step - leg.first)
         stage = stage.changed({"steps": str(left) if left else ""})
     return (stage, *run.plan[run.steppers.index(leg.stepper) + 1 :])
-
-
-def without_changes(plan: Plan) -> Plan:
-    """The plan with each method's last settings in force from that method's start."""
-    following = [*(stage.method for stage in plan[1:]), None]
-    return tuple(stage for stage, after in zip(plan, following, strict=True) if stage.method != after)

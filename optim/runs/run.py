@@ -58,8 +58,13 @@ class Run:
         start: ArrayLike | None = None,
         tol: float = DEFAULT_TOL,
         seed: int = 0,
+        passes: float = math.inf,
     ) -> None:
+        """It ends once it has made `passes` over the data, if not before."""
+        if passes < math.inf and not problem.rows:
+            raise InputError(f"passes count trips over data, and {problem.name} has none; use --steps")
         self.problem, self.plan, self.tol, self.seed = problem, plan, tol, seed
+        self.most_passes, self._most_rows = passes, passes * max(1, problem.rows)
         self.start = checked_start(problem, start)
         self.steppers = [make_stepper(stage, problem, self.start, seed) for stage in plan]
         self.history = History(problem.dimension, bool(problem.rows))
@@ -87,7 +92,8 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        return self.ending is not None or self.last >= self.capacity
+        is_spent = self.last >= self.capacity or self.history.rows[self.last] >= self._most_rows
+        return self.ending is not None or bool(is_spent)
 
     def leg_from(self, step: int) -> Leg:
         """The stage that takes the step that begins at `step`."""
@@ -124,33 +130,33 @@ class Run:
         known = float(self.history.loss[step])
         return float(self.measured(np.array([step])).loss[0]) if math.isnan(known) else known
 
-    def step_limit(self, steps: int | None, passes: float) -> int:
-        """The step to go to, where the user may have given either limit, both or neither."""
-        if passes < math.inf and not self.problem.rows:
-            raise InputError(f"passes count trips over data, and {self.problem.name} has none; use --steps")
-        return steps if steps is not None else self.capacity if passes < math.inf else DEFAULT_STEPS
+    def step_limit(self, steps: int | None) -> int:
+        """The step to go to, where the user may have limited the steps, the passes, both or neither."""
+        if steps is not None:
+            return steps
+        return self.capacity if self.most_passes < math.inf else DEFAULT_STEPS
 
     def end_here(self) -> None:
         """Lets the run go no further, as at a limit."""
         self.capacity = self.last
 
-    def complete(self, steps: int, passes: float = math.inf, progress: Progress = unwatched) -> None:
+    def complete(self, steps: int, progress: Progress = unwatched) -> None:
         """`advance`, with reports on the way."""
-        while not self.advance(steps, passes, _REPORT_SECONDS):
-            progress(max(self.last / steps, self.passes(self.last) / passes))
+        while not self.advance(steps, _REPORT_SECONDS):
+            progress(max(self.last / steps, self.passes(self.last) / self.most_passes))
 
     @np.errstate(all="ignore")
-    def advance(self, steps: int, passes: float = math.inf, seconds: float = math.inf) -> bool:
-        """Computes up to step `steps`, or until `passes` are made. False if the time ran out first."""
-        deadline, rows = perf_counter() + seconds, passes * max(1, self.problem.rows)
+    def advance(self, steps: int, seconds: float = math.inf) -> bool:
+        """Computes up to step `steps`. False if the time ran out first."""
+        deadline = perf_counter() + seconds
         # A step is never given up halfway, since a user's optimizer cannot take it again.
         with self._lock, cancelled_by(None):
-            while not self.finished and self.last < steps and self.history.rows[self.last] < rows:
+            while not self.finished and self.last < steps:
                 if perf_counter() > deadline:
                     return False
                 to_next_stop = _CHECKPOINT_STEPS - (self.last - self.legs[-1].first) % _CHECKPOINT_STEPS
                 count = min(min(steps, self.capacity) - self.last, to_next_stop)
-                event = self._walk(count, rows - self.history.rows[self.last], deadline)
+                event = self._walk(count, self._most_rows - self.history.rows[self.last], deadline)
                 self._keep_checkpoint()
                 self._settle(event)
         return True

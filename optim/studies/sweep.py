@@ -120,7 +120,6 @@ def sweep(
     axes: Sequence[Axis],
     target: float | None,
     steps: int,
-    passes: float = math.inf,
     progress: Progress = unwatched,
 ) -> Iterator[Outcome]:
     """Runs like `model` but for the varied values, one at a time so that only one history is alive.
@@ -137,12 +136,12 @@ def sweep(
             problem, table_key = load_problem(spec, seed), spec.table_key(seed)
         if "l2" in settings and settings["l2"] != problem.options.l2:
             problem = problem.reshaped(problem.options._replace(l2=settings["l2"]))
-        run = Run(problem, plan, model.start, model.tol, seed)
+        run = Run(problem, plan, model.start, model.tol, seed, model.most_passes)
 
         def report(share: float, done: int = done) -> None:
             progress((done + share) / len(grid))
 
-        run.complete(steps, passes, report)
+        run.complete(steps, report)
         goal = default_target(problem, lambda _: report(1.0)) if target is None else target
         yield Outcome(values, run, goal, None if goal is None else _first_below(run, goal))
         report(1.0)

@@ -68,7 +68,7 @@ def advise(run: Run, k: int, fault: Fault, bottom: Bottom | None, progress: Prog
 
 def _more_steps(run: Run, k: int) -> Remedy:
     if k == run.last and run.ending:
-        return Remedy("the last stage has used up its steps", {"steps": ""}, run.legs[-1].first)
+        return Remedy("the last stage has used up its steps", {"steps": ""})
     return Remedy("", {MORE_STEPS: ""} if k < min(MAX_STEPS, run.history.most_steps) else {})
 
 
@@ -78,10 +78,10 @@ def _penalty(run: Run, k: int, progress: Progress) -> Remedy:
     alone = Remedy(cause, {"l2": "0.01"})
     if run.loss(k) <= run.loss(0) or not all(stepper.replays for stepper in run.steppers):
         return alone
-    stage_start, also = run.leg_from(k - 1).first, f"{cause}, and its steps were too long"
+    also = f"{cause}, and its steps were too long"
     for remedy in (
         alone,
-        Remedy(also, {"l2": "0.01", "lr": ""}, stage_start),
+        Remedy(also, {"l2": "0.01", "lr": ""}),
         Remedy(also, {"l2": "0.01", OPTIMIZER: "damped-newton"}),
     ):
         outcome = rehearse(run, k, remedy, progress)
@@ -128,7 +128,7 @@ class _Case:
         if run.ending and self.k == run.last and self.fault is not Fault.UNFINISHED:
             return self.last_word()
         if self.stepper is not run.steppers[-1]:
-            return Remedy("the next stage is still waiting", {"steps": str(self.k // 2)}, self.stage_start)
+            return Remedy("the next stage is still waiting", {"steps": str(self.k // 2)})
         if not run.tol:
             return Remedy(f"{_ONLY_ROUNDING}, and δ = 0 never stops", {"tol": brief(DEFAULT_TOL)})
         return Remedy(_ONLY_ROUNDING)
@@ -138,7 +138,7 @@ class _Case:
         can_rehearse = all(stepper.replays for stepper in self.run.steppers)
         best, best_share, untried = None, _HELPS, None
         for cause, changes in self._suspects():
-            remedy = Remedy(cause, changes, self.stage_start)
+            remedy = Remedy(cause, changes)
             if not can_rehearse:
                 return remedy._replace(is_sure=False)
             outcome = rehearse(self.run, self.k, remedy, self.progress)

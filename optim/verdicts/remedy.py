@@ -12,7 +12,6 @@ SCENE_SETTINGS = ("start", "tol", "l2", "no-standardize")
 class Remedy(NamedTuple):
     cause: str
     changes: Mapping[str, str] = {}  # by name; an empty text restores the default. None is known if empty
-    stage_start: int = 0  # the step at which the stage to change took over
     is_sure: bool = True  # False if it could not be tried out
 
 

@@ -4,34 +4,46 @@ import re
 
 import numpy as np
 
+from gdtui.tui.drawing.palettes import Ink
 from tests.support.student import Student
 
 NUMBER = r"-?[\d.]+(?:e-?\d+)?"
+ALONG = {"w": 0, "w+s": 1, "w+2s": 2, "w+4s": 4}
 
 
 class Picture:
     """The first chart of a scene, which is shown at the whole width."""
 
-    def __init__(self, arguments, log=False, size=(100, 44)):
-        self.student = Student(arguments, size)
-        self.text, self.grid, self._log = self.student.text, self.student.grid, log
+    def __init__(self, arguments, log=False, size=(100, 44), keys="", **look):
+        self.student = Student(arguments, size, **look).press(keys)
+        self.text, self.grid = self.student.text, self.student.grid
         lines = self.text.splitlines()
-        self.bottom = next(row for row, line in enumerate(lines) if "┬" in line or "└" in line)
-        ticks = [(row, re.match(rf" *({NUMBER})┤", line)) for row, line in enumerate(lines[: self.bottom])]
-        rows, values = zip(*((row, float(found[1])) for row, found in ticks if found), strict=True)
+        self.top = next(row for row, line in enumerate(lines) if line[0] in "╭┌+") + 1
+        # The canvas ends at the labels of x, or at the frame.
+        labels = re.compile(rf"[│|]( +({NUMBER}|w(\+\d?s)?)){{2,}} *[│|]|[╰└+]")
+        self.bottom = next(row for row in range(self.top, len(lines)) if labels.match(lines[row]))
+        ticks = [
+            (row, re.match(rf"[│|] *({NUMBER}) ", lines[row][:9])) for row in range(self.top, self.bottom)
+        ]
+        ticks = [
+            (row, found) for row, found in ticks if found and self.grid.inks[row, found.start(1)] == Ink.DIM
+        ]
+        rows, values = zip(*((row, float(found[1])) for row, found in ticks), strict=True)
+        self.left = ticks[0][1].end()
         self._up = np.polyfit(rows, np.log10(values) if log else values, 1)
-        columns = [column for column, glyph in enumerate(lines[self.bottom]) if glyph == "┬"]
-        labels = list(map(float, re.findall(NUMBER, lines[self.bottom + 1])))
-        self._across = np.polyfit(columns, labels, 1) if columns else (1, 0)
+        line = re.split("[│|]", lines[self.bottom] + "│")[1]
+        ticks = [(1 + (found.start() + found.end()) // 2, found[0]) for found in re.finditer(r"\S+", line)]
+        values = [float(ALONG.get(label, label)) for _, label in ticks]
+        self._across = np.polyfit([column for column, _ in ticks], values, 1) if ticks else (1, 0)
         # What a cell stands for, each way. A tick is itself placed only to the nearest cell.
         self.cell = np.abs([self._across[0], self._up[0]])
 
     def cells(self, glyph=None, ink=None):
         """The rows and columns of the chart's cells that hold this glyph, in this ink."""
-        chars, inks = self.grid.chars[2 : self.bottom], self.grid.inks[2 : self.bottom]
+        chars, inks = self.grid.chars[self.top : self.bottom], self.grid.inks[self.top : self.bottom]
         wanted = chars == ord(glyph) if glyph else chars != ord(" ")
         rows, columns = np.nonzero(wanted if ink is None else wanted & (inks == ink))
-        return rows + 2, columns
+        return rows[columns >= self.left] + self.top, columns[columns >= self.left]
 
     def points(self, glyph=None, ink=None):
         """The x and the y, or its logarithm, that those cells stand for."""

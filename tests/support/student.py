@@ -7,15 +7,16 @@ from gdtui.tui.app.desk import Desk
 from gdtui.tui.drawing.ansi import plain
 from gdtui.tui.drawing.glyphs import BRAILLE
 from gdtui.tui.drawing.look import Look
+from gdtui.tui.drawing.palettes import DARK
 from gdtui.tui.state.command_line import read_line
 from gdtui.tui.state.jobs import Jobs
 from gdtui.tui.state.race import build_race
 
 
 class Student:
-    def __init__(self, arguments="", size=(80, 24), glyphs=BRAILLE, study=None):
+    def __init__(self, arguments="", size=(80, 24), glyphs=BRAILLE, study=None, palette=DARK):
         scene = study.page.scene if study else read_line(f"gdtui {arguments}")
-        self.desk = Desk(build_race(scene), Look(glyphs), Jobs(), study)
+        self.desk = Desk(build_race(scene), Look(glyphs, palette), Jobs(), study)
         self.desk.size = size
         self.session = self.desk.session
         self.look()
@@ -40,6 +41,26 @@ class Student:
         controls.click(self.desk, column, row)
         self.look()
         return self
+
+    def drag(self, column, row):
+        controls.drag(self.desk, column, row)
+        self.look()
+        return self
+
+    def pane(self, title):
+        """The lines inside the frame whose title begins so."""
+        lines = self.text.splitlines()
+        top, found = next(
+            (y, found) for y, line in enumerate(lines) if (found := re.search(f"[╭┌+] {title}", line))
+        )
+        left = found.start()
+        bottom = next(y for y in range(top + 1, len(lines)) if lines[y][left] in "╰└+")
+        right = left + 1 + re.search("[╮┐+]", lines[top][left + 1 :]).start()
+        return [line[left + 1 : right].rstrip() for line in lines[top + 1 : bottom]]
+
+    def says(self, title):
+        """A pane's words, as one line."""
+        return " ".join(" ".join(self.pane(title)).split())
 
     @property
     def optimizers(self):

@@ -4,15 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gdtui.tui.drawing import ansi, landscape
-from gdtui.tui.drawing.axes import Axis, counting, linear, logarithmic, ticks, tight
+from gdtui.optim.charts.axes import Axis, counting, linear, logarithmic, ticks, tight
+from gdtui.optim.charts.relief import Relief, round_levels
+from gdtui.optim.charts.scales import Extent
+from gdtui.optim.charts.window import Window
+from gdtui.tui.drawing import ansi, shading
 from gdtui.tui.drawing.chart import Chart, TooSmall, fixed
 from gdtui.tui.drawing.glyphs import ASCII, BRAILLE, CONSOLE, GLYPH_SETS
 from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import DARK, MONOCHROME, Ink
 from gdtui.tui.drawing.raster import Viewport, line_patterns
-from gdtui.tui.drawing.trace import Extent, Trace
-from gdtui.tui.views.planes import Window
+from gdtui.tui.drawing.trace import Trace
 
 NASTY = st.one_of(st.floats(), st.sampled_from([0.0, 1.0, 1 + 1e-15, 1e300, -1e300, 1e-300, 5e-324, 1.7e308]))
 
@@ -26,12 +29,16 @@ def test_no_floats_can_break_a_chart(points, glyphs, kind):
         (linear(*across[:2]), linear(*up[:2])),
         (counting(across.high), logarithmic(up.least_positive, up.high)),
         (tight(*across[:2]), Axis(0, 1)),
-        Window.around(np.column_stack([x, y]), 1.2, 0).axes(40, 9),
+        Window.around(np.column_stack([x, y]), 1.2, 0).axes(40, 18),
     ][kind]
-    grid = Grid.blank(60, 12, glyphs)
+    grid = Grid.blank(60, 12, Look(glyphs))
     chart = Chart(grid, "Title", fixed(*axes))
-    chart.canvas.paste(landscape.shaded(np.resize(y, (36, 2 * chart.view.columns)), glyphs))
-    chart.trace(Trace(lambda a, b: (x[a : b + 1], y[a : b + 1]), series=kind == 1), len(x), 0, tagged=True)
+    heights = np.resize(y, (18, 2 * chart.view.columns))
+    chart.cells.paste(shading.landscape(Relief(heights, round_levels(heights)), grid.look))
+    trace = Trace(lambda a, b: (x[a : b + 1], y[a : b + 1]), series=kind == 1)
+    chart.weave(chart.run_lines([trace.layer(chart.view, len(x))] * 2))
+    for index, place in enumerate(points[:8]):
+        chart.head(*place, index)
     chart.marks(x, y, "x", Ink.TEXT)
     lines = ansi.plain(grid).splitlines()
     assert len(lines) == 12
@@ -73,7 +80,7 @@ def test_a_trace_is_the_same_by_steps_by_jumps_and_backwards():
     [
         (counting(7), ["0", "2", "4", "6", "8", "10"]),
         (linear(0.44, 0.69), ["0.4", "0.5", "0.6", "0.7"]),
-        (logarithmic(2e-4, 1), ["1e-4", "1e-3", "0.01", "0.1", "1"]),
+        (logarithmic(2e-4, 1), ["1e-4", "1e-3", "1e-2", "1e-1", "1"]),
     ],
 )
 def test_ticks_are_round(axis, labels):
@@ -81,13 +88,13 @@ def test_ticks_are_round(axis, labels):
 
 
 def test_a_circle_is_round():
-    x, y = Window(0, 0, 1, 1).axes(50, 10)
+    x, y = Window(0, 0, 1, 1).axes(50, 20)
     assert (x.high - x.low) / 50 == pytest.approx((y.high - y.low) / 10 / 2)
 
 
 def test_a_pane_with_no_room_says_so():
     with pytest.raises(TooSmall):
-        Chart(Grid.blank(8, 3, BRAILLE), "", fixed(Axis(0, 1), Axis(0, 1)))
+        Chart(Grid.blank(8, 3, Look()), "", fixed(Axis(0, 1), Axis(0, 1)))
 
 
 WRITES = st.lists(
@@ -112,12 +119,12 @@ def test_sending_only_changes_shows_what_sending_everything_would(frames, palett
 
     sent, old = "", None
     for writes in frames:
-        grid = Grid.blank(12, 3, BRAILLE)
+        grid = Grid.blank(12, 3, Look(BRAILLE, palette))
         for x, y, text, ink in writes:
             grid.write(x, y, text, ink)
             grid.papers[y, x] = len(text)
-        sent, old = sent + ansi.changes(old, grid, palette), grid
-    assert shown(sent) == shown(ansi.changes(None, old, palette))
+        sent, old = sent + ansi.changes(old, grid), grid
+    assert shown(sent) == shown(ansi.changes(None, old))
 
 
 @given(st.text(), st.sampled_from(GLYPH_SETS))

@@ -1,16 +1,19 @@
-"""The keys, in one table that also makes the help, and the few that the footer names."""
+"""The keys, in one table that also makes the help."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
 from gdtui.optim.errors import InputError
-from gdtui.tui.app import edits, forms, menus, pages, sharing, studying
-from gdtui.tui.app.desk import SPEEDS, Desk
+from gdtui.tui.app import choices, edits, forms, menus, pages, sharing, sliders, studying
+from gdtui.tui.app.desk import SPEEDS, Desk, Focus
 from gdtui.tui.app.dialogs import Pager
 from gdtui.tui.drawing.glyphs import GLYPH_SETS
+from gdtui.tui.drawing.grid import Scroll
 from gdtui.tui.state.options import X_AXES, Y_AXES
 from gdtui.tui.views.camera import Camera
+from gdtui.tui.views.surface import Turntable
 
 # How far "go to the end" follows a run that has no end, each time it is asked.
 END_STRIDE = 100_000
@@ -38,7 +41,8 @@ def _to_an_end(desk: Desk, far: int) -> None:
     desk.pause()
     session = desk.session
     if far:
-        session.limit = (session.step // END_STRIDE + 1) * END_STRIDE
+        stride = session.pace.stride(END_STRIDE)
+        session.limit = (session.step // stride + 1) * stride
     session.go_to(session.limit or 0 if far else 0)
 
 
@@ -69,23 +73,61 @@ def _restart(desk: Desk, reload: int) -> None:
         desk.session.go_to(0)
 
 
-def camera(desk: Desk) -> Camera:
-    found = desk.picture.find(Camera)
-    if found is None:
+def cameras(desk: Desk) -> list[Camera]:
+    found = desk.picture.find_all(Camera)
+    if not found:
         raise InputError("that needs the path chart; v shows it")
     return found
 
 
-def _begin_moving(desk: Desk, _: int) -> None:
-    camera(desk)
+def _zoom(desk: Desk, out: int) -> None:
+    for camera in cameras(desk):
+        camera.zoom(2 if out else 0.5)
+
+
+def _steer(desk: Desk, key: int) -> None:
+    direction = list(DIRECTIONS.values())[key]
+    if turntable := desk.picture.find(Turntable):
+        turntable.turn(*direction)
+    else:
+        cameras(desk)[0].pan(*direction)
+
+
+def _fit(desk: Desk) -> None:
+    for camera in cameras(desk):
+        camera.fit()
+
+
+def _begin_moving(desk: Desk) -> None:
+    cameras(desk)
     desk.moving_start = True
+    desk.begin_gesture("start", holds_fast=True)
+
+
+def _move_focus(desk: Desk, back: int) -> None:
+    panes = [focus for focus in Focus if desk.study or focus is not Focus.LESSON]
+    desk.focus = panes[(panes.index(desk.focus) + (-1 if back else 1)) % len(panes)]
+
+
+def _choose(desk: Desk, down: int) -> None:
+    by = 1 if down else -1
+    if desk.focus is Focus.PROBLEM:
+        choices.move(desk, choices.problems(desk), by)
+    elif desk.focus is Focus.OPTIMIZER:
+        choices.move(desk, choices.optimizers(desk), by)
+    elif desk.focus is Focus.SETTINGS:
+        sliders.choose_next(desk, by)
+    elif desk.focus is Focus.RUNS:
+        edits.select_next(desk, by)
+    elif desk.study and (scroll := desk.picture.find(Scroll)):
+        desk.study.scroll_by(scroll, by)
 
 
 def _cycle_axis(desk: Desk, across: int) -> None:
     scene = desk.scene
     if across:
-        choices = [name for name in X_AXES if name != "passes" or desk.session.problem.rows]
-        desk.display(scene._replace(x_axis=choices[(choices.index(scene.x_axis) + 1) % len(choices)]))
+        axes = [name for name in X_AXES if name != "passes" or desk.session.problem.rows]
+        desk.display(scene._replace(x_axis=axes[(axes.index(scene.x_axis) + 1) % len(axes)]))
     else:
         desk.display(scene._replace(y_axis=Y_AXES[(Y_AXES.index(scene.y_axis) + 1) % len(Y_AXES)]))
         desk.tell(f"The loss chart's y axis: {desk.scene.y_axis}.")
@@ -116,8 +158,9 @@ def _quit(desk: Desk, _: int) -> None:
     desk.quitting = True
 
 
-def _plain(action: Callable[[Desk], None]) -> Callable[[Desk, int], None]:
-    return lambda desk, _: action(desk)
+def _plain(*actions: Callable[[Desk], None]) -> Callable[[Desk, int], None]:
+    """One action for each of a binding's keys."""
+    return lambda desk, key: actions[key](desk)
 
 
 GROUPS = {
@@ -131,23 +174,27 @@ GROUPS = {
         Binding("r R", "restart; reload files", _restart),
     ],
     "Change": [
-        Binding("f", "problem, formula or data", _plain(menus.problem_menu)),
-        Binding("o a", "optimizer; add a run", lambda desk, add: menus.optimizer_menu(desk, bool(add))),
-        Binding("+ -", "raise, lower η", lambda desk, down: edits.nudge_rate(desk, not down), ("=", "_")),
-        Binding("N", "go on with Newton", lambda desk, _: edits.continue_with(desk, "newton")),
-        Binding("e", "edit parameters, δ, start", _plain(forms.settings_form)),
-        Binding("m", "move the start (or click)", _begin_moving),
-        Binding("tab", "select a run (or 1 to 8)", lambda desk, _: edits.select_next(desk, 1)),
-        Binding("x", "remove the selected run", _plain(edits.remove_run)),
+        Binding("tab", "next pane", _move_focus, ("tab", "shift+tab")),
+        Binding("up down", "choose in that pane", _choose),
+        Binding(
+            "+ -", "move the slider, η at first", lambda desk, down: sliders.nudge(desk, not down), ("=", "_")
+        ),
+        Binding("f", "type a formula, open a file", _plain(menus.problem_menu)),
+        Binding("o e", "type an optimizer; a setting", _plain(menus.optimizer_menu, forms.settings_form)),
+        Binding("m", "move the start (or drag it)", _plain(_begin_moving)),
+        Binding(
+            "a x", "add a run; remove it", _plain(partial(menus.optimizer_menu, add=True), edits.remove_run)
+        ),
+        Binding("B N", "branch here; with Newton", _plain(edits.branch_off, edits.go_on_with_newton)),
         Binding("u", "undo a change", _plain(Desk.undo)),
     ],
     "Look": [
-        Binding("v", "views: along, data, sweep...", _plain(menus.view_menu)),
+        Binding("v", "views: surface, along, data...", _plain(menus.view_menu)),
         Binding("c", "chart options, overlays", _plain(forms.chart_form)),
         Binding("y t", "loss chart's y, x axis", _cycle_axis),
-        Binding("z Z", "zoom in, out", lambda desk, out: camera(desk).zoom(2 if out else 0.5)),
-        Binding("h j k l", "pan", lambda desk, i: camera(desk).pan(*DIRECTIONS["hjkl"[i]])),
-        Binding("0", "fit the paths", lambda desk, _: camera(desk).fit()),
+        Binding("z Z", "zoom in, out", _zoom),
+        Binding("h j k l", "pan, or turn the surface", _steer),
+        Binding("0", "close in; follow again", _plain(_fit)),
         Binding("d", "every number of this step", _plain(pages.details)),
         Binding("i", "about the problem", _plain(pages.info)),
         Binding("b", "switch glyphs", _switch_glyphs),
@@ -161,7 +208,7 @@ GROUPS = {
         ),
         Binding("!", "hint, then solution", _plain(studying.show_hint)),
         Binding("s", "show and copy the command line", _plain(sharing.share)),
-        Binding("w", "write CSV, JSON, SVG or text", _plain(sharing.export_form)),
+        Binding("w", "write a figure or a table", _plain(sharing.export_form)),
         Binding("?", "this page", _help, ("f1",)),
         Binding("q", "quit", _quit),
     ],
@@ -173,16 +220,3 @@ ACTIONS = {
     for keys in (binding.keys.split(), binding.also)
     for place, key in enumerate(keys)
 }
-
-
-def footer(desk: Desk) -> list[tuple[str, str]]:
-    if desk.moving_start:
-        entries = [("arrows or h j k l", "move the start"), ("enter", "done")]
-    else:
-        entries = [("n", "step"), ("p", "back"), ("space", "pause" if desk.playing else "play")]
-        if "sweep" in desk.scene.view:
-            entries += [("enter", "pick a value"), ("c", "set the sweep")]
-        choose, tune = [("f", "problem"), ("o", "optimizer"), ("L", "lessons")], [("+ -", "η"), ("e", "edit")]
-        entries += [*tune, ("o", "optimizer")] if desk.study else [*choose, *tune]
-        entries += [("v", "view"), ("G", "end"), ("r", "restart")]
-    return [*entries, ("?", "help"), ("q", "quit")]

@@ -27,7 +27,7 @@ class Columns(NamedTuple):
 
 
 def open_file(desk: Desk, path: str) -> None:
-    _look(desk, edits.with_problem(desk.scene, path))
+    _look(desk, edits.with_what_can_run(desk.scene, path))
 
 
 def _look(desk: Desk, scene: Scene) -> None:

@@ -1,11 +1,12 @@
-"""Routes keys, pastes and clicks to the dialog, the mode or the action that they are meant for."""
+"""Routes keys, pastes and the mouse to the dialog, the mode or the action that they are meant for."""
 
 from functools import partial
 
 from gdtui.tui.app import edits, menus
-from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, camera, footer
+from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, cameras
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Action, Button, close
+from gdtui.tui.app.dialogs import Action, Button, Handle, Wheel, close
+from gdtui.tui.app.footer import KeyButton
 from gdtui.tui.app.screen import draw_screen
 from gdtui.tui.app.textline import MAX_TEXT
 from gdtui.tui.drawing.grid import Grid, Scroll
@@ -26,6 +27,15 @@ def click(desk: Desk, column: int, row: int) -> None:
     _in_turn(desk, partial(_click, desk, column, row))
 
 
+def drag(desk: Desk, column: int, row: int) -> None:
+    """The mouse has moved with its button down."""
+    _in_turn(desk, partial(_drag, desk, column, row))
+
+
+def wheel(desk: Desk, column: int, row: int, by: int) -> None:
+    _in_turn(desk, partial(_wheel, desk, column, row, by))
+
+
 def paste(desk: Desk, text: str) -> None:
     _in_turn(desk, partial(_paste, desk, text))
 
@@ -40,25 +50,54 @@ def _in_turn(desk: Desk, action: Action) -> None:
 def _press(desk: Desk, key: str) -> None:
     _bring_picture_up_to_date(desk)
     if not desk.dialog:
-        desk.tell("")
-        desk.perform(partial(_act, desk, key))
+        _begin(desk, partial(_act, desk, key))
     elif action := close if key == "escape" else desk.dialog.press(key, desk.picture.find(Scroll)):
         desk.perform(action)
 
 
+def _begin(desk: Desk, action: Action) -> None:
+    """Ends what the last key or click left on the screen, and acts."""
+    desk.tell("")
+    desk.end_gesture()
+    desk.perform(action)
+
+
 def _click(desk: Desk, column: int, row: int) -> None:
     frame(desk)
-    button, clickable = (
-        desk.picture.find(Button, (column, row)),
-        desk.picture.find(Clickable, (column, row)),
-    )
-    desk.tell("")
-    if button and button.keeps_dialog:
-        button.action()
-    elif button:
-        desk.perform(button.action)
-    elif clickable and (pick := clickable.pick(column, row)):
-        desk.perform(partial(edits.apply, desk, pick))
+    desk.dragged = None
+    match desk.picture.find_any((Button, KeyButton, Handle, Clickable), (column, row)):
+        case Button(action, keeps_dialog=True):
+            action()
+        case Button(action):
+            _begin(desk, action)
+        case KeyButton(key):
+            _press(desk, key)
+        case Handle(move):
+            desk.dragged = move
+            _drag(desk, column, row)
+        case Clickable() as clickable:
+            move = partial(_pick, desk, clickable)
+            desk.dragged = move if clickable.drags else None
+            _begin(desk, partial(move, column, row))
+
+
+def _pick(desk: Desk, clickable: Clickable, column: int, row: int) -> None:
+    if pick := clickable.pick(column, row):
+        edits.apply(desk, pick)
+
+
+def _drag(desk: Desk, column: int, row: int) -> None:
+    if desk.dragged and not desk.dialog:
+        _begin(desk, partial(desk.dragged, column, row))
+
+
+def _wheel(desk: Desk, column: int, row: int, by: int) -> None:
+    """It acts on the dialog or else on the pane under the mouse, and not on the one with the focus."""
+    _bring_picture_up_to_date(desk)
+    if desk.dialog:
+        _press(desk, "down" if by > 0 else "up")
+    elif found := desk.picture.find(Wheel, (column, row)):
+        _begin(desk, partial(found.turn, by))
 
 
 def _bring_picture_up_to_date(desk: Desk) -> None:
@@ -70,7 +109,10 @@ def _bring_picture_up_to_date(desk: Desk) -> None:
 
 def _act(desk: Desk, key: str) -> None:
     if desk.moving_start and (direction := DIRECTIONS.get(ARROWS.get(key, key))):
-        edits.apply(desk, Pick(start=camera(desk).nudged_start(*direction)))
+        camera, *_ = cameras(desk)
+        start = camera.nudged_start(*direction)
+        edits.apply(desk, Pick(start=start))
+        camera.keep_in_view(start)
     elif desk.moving_start and key in ("enter", "escape", "m"):
         desk.moving_start = False
     elif key == "escape":
@@ -79,24 +121,12 @@ def _act(desk: Desk, key: str) -> None:
         desk.cancel(exports_too=not (desk.is_between_scenes or desk.playing or session.step < session.wanted))
     elif key == "enter":
         menus.offers_menu(desk)
-    elif key in ("up", "down"):
-        _scroll(desk, key == "up")
     elif key in [*"12345678"]:
         edits.select(desk, int(key) - 1)
     elif key in ACTIONS:
         desk.moving_start = False
         act, place = ACTIONS[key]
         act(desk, place)
-
-
-def _scroll(desk: Desk, up: bool) -> None:
-    """Up and down go to the history if it is shown, else to the lesson's text, else to the list of runs."""
-    if "history" in desk.scene.view:
-        _act(desk, "p" if up else "n")
-    elif desk.study and (scroll := desk.picture.find(Scroll)):
-        desk.study.scroll = scroll.clamped(scroll.clamped(desk.study.scroll) + (-1 if up else 1))
-    else:
-        edits.select_next(desk, -1 if up else 1)
 
 
 def _paste(desk: Desk, text: str) -> None:
@@ -107,6 +137,6 @@ def _paste(desk: Desk, text: str) -> None:
 
 
 def frame(desk: Desk) -> Grid:
-    desk.picture = draw_screen(desk, footer(desk))
+    desk.picture = draw_screen(desk)
     desk.pictured = desk.session.race, desk.dialog
     return desk.picture

@@ -3,7 +3,9 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from enum import Enum
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +23,7 @@ from gdtui.tui.state.jobs import Jobs, Pending
 from gdtui.tui.state.race import Fork, Race, build_race, builds_quickly
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.state.session import Session
+from gdtui.tui.views.camera import Camera
 from gdtui.tui.views.panes import Panes
 
 T = TypeVar("T")
@@ -29,6 +32,16 @@ SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)  # steps a second
 _UNDO_DEPTH = 100
 # The slot of the one task that keys wait for. That of an export is its path.
 _TASK = "task"
+
+
+class Focus(Enum):
+    """The panes that tab goes through, by their titles."""
+
+    PROBLEM = "Problem"
+    OPTIMIZER = "Optimizer"
+    SETTINGS = "Settings"
+    RUNS = "Runs"
+    LESSON = "Lesson"
 
 
 class Task(NamedTuple):
@@ -48,9 +61,17 @@ class Desk:
         self.dialog: Dialog | None = None
         self.message, self.is_error = "", False
         self.speed, self.moving_start = 5, False
+        self.focus = Focus.LESSON if study else Focus.OPTIMIZER
+        self.slider = "lr"  # the one that + and - move
+        self.dragged: Callable[[int, int], None] | None = None  # is told where the mouse is dragged to
+        # The settings with which entries of the lists were left: by name, and by run and name.
+        self.left_problems: dict[str, Scene] = {}
+        self.left_optimizers: dict[int, dict[str, str]] = {}
+        self.usual_rates: dict[tuple[str, str], float] = {}  # the η that a problem and a method first had
+        self._gesture = self._last_gesture = self._remembered_gesture = ""
         self.size = (80, 24)
         # The last frame, with the race and the dialog that it shows. Keys act on what it has attached.
-        self.picture = Grid.blank(0, 0, look.glyphs)
+        self.picture = Grid.blank(0, 0, look)
         self.pictured: tuple[Race | None, Dialog | None] = (None, None)
         # For the terminal to act on.
         self.quitting, self.clipboard = False, ""
@@ -147,10 +168,16 @@ class Desk:
         *,
         afresh: bool = False,
         remember: bool = True,
+        otherwise: Sequence[Scene] = (),
     ) -> None:
-        """Moves to another scene. `afresh` reads its files again."""
+        """Moves to another scene or, if it cannot run, the first of the others that can.
+
+        `afresh` reads its files again.
+        """
         session = self.session
         before = None if afresh else session.race
+        remember &= not self._gesture or self._gesture != self._remembered_gesture
+        self._remembered_gesture = self._gesture
 
         def arrive(race: Race) -> None:
             problem = session.problem
@@ -161,18 +188,40 @@ class Desk:
             session.adopt(race)
             is_slow_to_start = bool(fork or scripts_of(run.plan for run in race.runs))
             self._is_rejoining = is_slow_to_start and session.step < session.wanted
-            if race.problem is not problem:
+            if race.problem is not problem and self._gesture != "l2":
                 self._tell_notes()
             if then:
                 then()
 
-        cost = 0 if builds_quickly(scene, before) else math.inf
-        self.undertake(lambda progress: build_race(scene, before, fork, progress), cost, "loading", arrive)
+        def build(progress: Progress) -> Race:
+            try:
+                return build_race(scene, before, fork, progress)
+            except InputError:
+                for other in otherwise:
+                    with suppress(InputError):
+                        return build_race(other, before, fork, progress)
+                raise
+
+        self.undertake(build, 0 if builds_quickly(scene, before) else math.inf, "loading", arrive)
+
+    def begin_gesture(self, name: str, holds_fast: bool = False) -> None:
+        """For one move of a slider, a list or the start. The path ahead shows, and the cameras hold still.
+
+        Moves of the same thing, one after another, are undone together.
+        """
+        if name != self._last_gesture:
+            self._remembered_gesture = ""
+        self._gesture, self.session.looks_ahead = name, True
+        for camera in self.picture.find_all(Camera):
+            camera.hold(holds_fast)
+
+    def end_gesture(self) -> None:
+        self._last_gesture, self._gesture, self.session.looks_ahead = self._gesture, "", False
+        self.panes.release_cameras()
 
     def display(self, scene: Scene) -> None:
         """Changes only how the runs are shown, which is nothing to undo and does not stop the cursor."""
-        session = self.session
-        session.adopt(build_race(scene._replace(at=session.wanted), session.race))
+        self.session.redisplay(build_race(scene, self.session.race))
 
     def _tell_notes(self) -> None:
         if is_file(self.scene.problem) and self.session.problem.notes:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from gdtui.tui.app.textline import TextLine
-from gdtui.tui.drawing.grid import Grid, Scroll
+from gdtui.tui.drawing.grid import Box, Grid, Scroll, first_shown
 from gdtui.tui.drawing.palettes import Ink
 
 _MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "ctrl+p": -1, "ctrl+n": 1}
@@ -17,11 +17,6 @@ def close() -> None:
     """Any action closes its dialog, so this one has nothing left to do."""
 
 
-def first_shown(count: int, chosen: int, room: int) -> int:
-    """Where to begin a list so that `chosen` lies near the middle of its room."""
-    return min(max(0, chosen - room // 2), max(0, count - room))
-
-
 class Button(NamedTuple):
     """Attached to a part of the picture that can be clicked."""
 
@@ -29,11 +24,24 @@ class Button(NamedTuple):
     keeps_dialog: bool = False
 
 
+class Handle(NamedTuple):
+    """Attached to a part that can be dragged. It is told the mouse's column and row on the whole screen."""
+
+    move: Callable[[int, int], None]
+
+
+class Wheel(NamedTuple):
+    """Attached to a part that the mouse's wheel acts on. It is told 1 for down, and -1 for up."""
+
+    turn: Callable[[int], None]
+
+
 class Dialog(ABC):
     title: str
     hint: str
     error = ""
     columns = 76
+    unfolds = ""  # the title of a pane whose list it shows in full, and so lies over
 
     @abstractmethod
     def press(self, key: str, scroll: Scroll | None) -> Action | None:
@@ -48,12 +56,15 @@ class Dialog(ABC):
     def paste(self, text: str) -> None:
         return None
 
-    def draw(self, area: Grid) -> None:
+    def draw(self, area: Grid, over: Box | None) -> None:
         columns = area.width if area.width < self.columns + 8 else self.columns
-        ruler = Grid.blank(columns - 4, 1, area.glyphs)
-        errors = ruler.wrap(self.error)[:5] if self.error else ()
+        ruler = Grid.blank(columns - 4, 1, area.look)
+        errors = ruler.wrap(self.error) if self.error else ()
         rows = min(area.height, self.height(ruler) + len(errors) + 2)
-        outside = area.part((area.width - columns) // 2, min(2, area.height - rows), columns, rows)
+        x, y = (area.width - columns) // 2, 1
+        if over:
+            x, y, rows = over.x - area.box.x, over.y - area.box.y, max(rows, over.height)
+        outside = area.part(x, min(y, area.height - rows), columns, rows)
         outside.clear()
         # These lie over whatever could be clicked behind the dialog.
         area.attach(Button(close))

@@ -1,22 +1,22 @@
-"""Changes to the runs: another η, optimizer, problem or start, and branches."""
+"""Changes to the runs. A change replays a run to the step shown; only a branch makes a new one."""
 
-import math
+from functools import lru_cache, partial
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.stage import Plan
+from gdtui.optim.methods.stage import Plan, Stage
 from gdtui.optim.methods.stages import parse_plan, plan_text, script_names
-from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.problems.catalog import is_data
-from gdtui.optim.runs.branching import branch, remaining, without_changes
+from gdtui.optim.runs.branching import branch, remaining
 from gdtui.optim.runs.run import Run
-from gdtui.optim.wording import brief
+from gdtui.optim.wording import listed
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.state.race import Fork
 from gdtui.tui.state.scene import MAX_RUNS, Scene
+from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import Pick
 
-# + and - move η along these, times a power of ten.
-_RUNGS = (1, 1.1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
+# What does not belong to one problem, and so survives a change of it.
+_CARRIED = ("optimizer", "tol", "seed", "passes", "select", "view", "y_axis", "x_axis", "show")
 
 
 def with_selected(scene: Scene, optimizer: str) -> Scene:
@@ -31,16 +31,61 @@ def with_added(scene: Scene, optimizer: str) -> Scene:
     return scene._replace(optimizer=(*scene.optimizer, optimizer), select=len(scene.optimizer) + 1)
 
 
+def replayed(session: Session) -> Scene:
+    """The scene, at the step to which changed runs are to go."""
+    return session.scene._replace(at=session.replay_to)
+
+
+def stage_in_force(session: Session) -> int:
+    """The index of the selected run's stage that takes the next step or, at its end, took the last."""
+    run, step = session.run, session.place(session.run)
+    leg = run.leg_from(max(0, step - 1) if session.has_ended(run) else step)
+    return run.steppers.index(leg.stepper)
+
+
+def with_stage(session: Session, index: int, stage: Stage) -> Scene:
+    plan = session.run.plan
+    return with_selected(replayed(session), plan_text((*plan[:index], stage, *plan[index + 1 :])))
+
+
+def shared_stages(session: Session) -> int:
+    """How many stages the selected run has from the run that it left. Another optimizer keeps those."""
+    run = session.run
+    for count in range(stage_in_force(session), 0, -1):
+        step = run.legs[count].first
+        if step and any(_shares_past(other, run, step) for other in session.runs):
+            return count
+    return 0
+
+
+def _shares_past(other: Run, run: Run, step: int) -> bool:
+    return other is not run and other.last >= step and branch(other, step, ()) == branch(run, step, ())
+
+
+def with_optimizer(session: Session, optimizer: str) -> Scene:
+    kept = map(str, session.run.plan[: shared_stages(session)])
+    return with_selected(replayed(session), " then ".join([*kept, optimizer]))
+
+
+def choose_optimizer(desk: Desk, optimizer: str) -> None:
+    desk.change(with_optimizer(desk.session, optimizer))
+
+
 def add_run(desk: Desk, optimizer: str) -> None:
-    desk.change(with_added(desk.scene, optimizer))
+    session = desk.session
+    # By passes or time the cursor counts the selected run's steps, so the new run begins unselected.
+    scene = with_added(replayed(session), optimizer)
+    desk.change(scene._replace(select=desk.scene.select), then=lambda: select(desk, scene.select - 1))
 
 
 def remove_run(desk: Desk) -> None:
-    scene, index = desk.scene, desk.session.selected
-    if len(scene.optimizer) == 1:
+    index, optimizers = desk.session.selected, desk.scene.optimizer
+    if len(optimizers) == 1:
         raise InputError("this is the only run; o changes its optimizer")
-    rest = scene.optimizer[:index] + scene.optimizer[index + 1 :]
-    desk.change(scene._replace(optimizer=rest, select=min(scene.select, len(rest))))
+    heir = index + 1 if index + 1 < len(optimizers) else index - 1
+    step = desk.session.step_under(desk.session.runs[heir])
+    rest = optimizers[:index] + optimizers[index + 1 :]
+    desk.change(desk.scene._replace(optimizer=rest, select=min(index + 1, len(rest)), at=step))
     desk.tell(f"Removed run {index + 1}; u brings it back.")
 
 
@@ -53,87 +98,60 @@ def select_next(desk: Desk, by: int) -> None:
     select(desk, (desk.session.selected + by) % len(desk.session.runs))
 
 
-def continue_with(desk: Desk, following: str, scene: Scene | None = None) -> None:
-    """Lets the selected run go on from the cursor with another optimizer.
-
-    At step 0 that replaces it. Later it makes a branch, unless the run is one that begins right here.
-    """
-    session, scene = desk.session, scene or desk.scene
-    run = session.run
-    step = session.place(run)
+def branch_off(desk: Desk) -> None:
+    """Adds a twin of the selected run, in which changes act only from this step on."""
+    session = desk.session
+    run, step = session.run, session.place(session.run)
     if not step:
-        desk.change(with_selected(scene, following))
-        return
-    text = f"{plan_text(branch(run, step, ()))} then {following}"
-    if run.leg_from(step).first == step and any(_shares_past(other, run, step) for other in session.runs):
-        desk.change(with_selected(scene, text), Fork(run, step))
-        return
-    note = f"A new run branches off at t = {step}. To change a whole run, go to its start (g) first."
-    desk.change(with_added(scene, text), Fork(run, step), lambda: desk.tell(note))
+        add_run(desk, desk.scene.optimizer[session.selected])
+    else:
+        _fork(desk, remaining(run, step), "Changes to it now act from there.")
 
 
-def _shares_past(other: Run, run: Run, step: int) -> bool:
-    return other is not run and other.last >= step and branch(other, step, ()) == branch(run, step, ())
+def go_on_with_newton(desk: Desk) -> None:
+    session, newton = desk.session, parse_plan("newton")
+    run, step = session.run, session.place(session.run)
+    if not step or run.legs[shared_stages(session)].first == step:  # it has no past of its own to keep
+        choose_optimizer(desk, plan_text(newton))
+    else:
+        _fork(desk, newton, "It goes on with Newton.")
 
 
-def ahead(desk: Desk) -> Plan:
-    """What the selected run has left to do from the cursor."""
-    run = desk.session.run
-    step = desk.session.place(run)
-    return remaining(run, step) if step else without_changes(run.plan)
+def _fork(desk: Desk, following: Plan, remark: str) -> None:
+    session = desk.session
+    run, step = session.run, session.place(session.run)
+    scene = with_added(desk.scene, plan_text(branch(run, step, following)))
+    note = f"Run {scene.select} branches off run {desk.scene.select} at t = {step}. {remark}"
+    desk.change(scene, Fork(run, step), lambda: desk.tell(note))
 
 
-def stepper_ahead(desk: Desk) -> Stepper:
-    """That of the first stage of `ahead`."""
-    run = desk.session.run
-    step = desk.session.place(run)
-    first = ahead(desk)[0]
-    return run.leg_from(step).stepper if step else next(each for each in run.steppers if each.stage is first)
+def with_problem(scene: Scene, other: Scene) -> Scene:
+    """The runs and the views of `scene`, on the problem of `other` with its start and its options."""
+    carried = {field: getattr(scene, field) for field in _CARRIED}
+    if not is_data(other.problem):
+        carried |= {"passes": Scene().passes, "x_axis": scene.x_axis.replace("passes", "steps")}
+    return other._replace(**carried, at=0)
 
 
-def nudge_rate(desk: Desk, up: bool) -> None:
-    (stage, *rest), rate = ahead(desk), stepper_ahead(desk).lr
-    if not 1e-290 < rate < 1e290:
-        raise InputError(f"{stage.method.name} has no η to change here; e edits its parameters")
-    power = math.floor(math.log10(rate))
-    ladder = [float(f"{rung}e{exponent}") for exponent in (power - 1, power, power + 1) for rung in _RUNGS]
-    rate = min(rung for rung in ladder if rung > rate) if up else max(rung for rung in ladder if rung < rate)
-    continue_with(desk, plan_text((stage.changed({"lr": brief(rate)}), *rest)))
+def with_what_can_run(scene: Scene, problem: str) -> Scene:
+    """`with_problem`, less the optimizers that need rows of data if the problem has none."""
+    optimizers = tuple(text for text in scene.optimizer if is_data(problem) or not samples(text)) or ("gd",)
+    able = scene._replace(optimizer=optimizers, select=min(scene.select, len(optimizers)))
+    return with_problem(able, Scene(problem))
 
 
-def with_problem(scene: Scene, problem: str) -> Scene:
-    """The same optimizers on another problem, without the settings that belonged to the old one."""
-    kept = [text for text in map(_portable, scene.optimizer) if is_data(problem) or not _samples(text)]
-    optimizers = tuple(dict.fromkeys(kept)) or ("gd",)
-    across = scene.x_axis if is_data(problem) or scene.x_axis != "passes" else "steps"
-    select = min(scene.select, len(optimizers))
-    return Scene(
-        problem,
-        optimizers,
-        seed=scene.seed,
-        select=select,
-        view=scene.view,
-        y_axis=scene.y_axis,
-        x_axis=across,
-        show=scene.show,
-    )
-
-
-def _portable(optimizer: str) -> str:
-    """Without η, which suits one problem only, and without the stages that only changed it."""
-    if script_names(optimizer):
-        return optimizer
-    return plan_text(tuple(stage.changed({"lr": ""}) for stage in without_changes(parse_plan(optimizer))))
-
-
-def _samples(optimizer: str) -> bool:
+@lru_cache(maxsize=256)
+def samples(optimizer: str) -> bool:
     if script_names(optimizer):  # reading it would run the file
         return "batch=" in optimizer
     return any(stage.values().get("batch") for stage in parse_plan(optimizer))
 
 
 def choose_problem(desk: Desk, problem: str) -> None:
-    desk.change(with_problem(desk.scene, problem))
+    scene = with_what_can_run(desk.scene, problem)
+    left_out = [text for text in desk.scene.optimizer if text not in scene.optimizer]
+    note = f"{listed(left_out)} needs rows of data, so it was left out; u brings it back."
+    desk.change(scene, then=partial(desk.tell, note) if left_out else None)
 
 
 def apply(desk: Desk, pick: Pick) -> None:
@@ -143,7 +161,8 @@ def apply(desk: Desk, pick: Pick) -> None:
     if pick.select is not None:
         select(desk, pick.select)
     if pick.start is not None:
-        desk.change(desk.scene._replace(start=pick.start, at=desk.session.replay_to))
+        desk.begin_gesture("start", holds_fast=True)
+        desk.change(replayed(desk.session)._replace(start=pick.start))
     if pick.optimizer is not None or pick.settings:
         scene = desk.scene.changed(pick.settings)
         desk.change(scene if pick.optimizer is None else with_added(scene, pick.optimizer))

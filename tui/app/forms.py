@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
-from gdtui.optim.methods.stage import Stage
-from gdtui.optim.methods.stages import plan_text
+from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.parameters import SWITCH
 from gdtui.optim.problems.options import LossOptions
 from gdtui.optim.studies.sweep import read_axes
@@ -17,7 +16,6 @@ from gdtui.tui.state.scene import Scene
 
 Fields = Mapping[str, Field]  # by the name of what each sets
 
-_FROM_HERE, _FROM_THE_START = "this step, as a branch", "the start"
 _SHOWN_AS = {"lr": "lr (η)", "tol": "tol (δ)"}
 
 
@@ -42,36 +40,27 @@ def with_options(scene: Scene, fields: Fields) -> Scene:
 
 def settings_form(desk: Desk) -> None:
     """The selected run's parameters, then what all runs share."""
-    scene, is_under_way = desk.scene, desk.session.place(desk.session.run) > 0
-    stage, *later_stages = edits.ahead(desk)
-    parameters, shared = _parameter_fields(desk, stage, is_chained=bool(later_stages)), _shared_fields(desk)
-    when = Field(
-        "these apply from", _FROM_HERE, "a branch keeps the old run beside it", (_FROM_HERE, _FROM_THE_START)
-    )
+    session, scene, index = desk.session, desk.scene, edits.stage_in_force(desk.session)
+    stepper, is_chained = session.run.steppers[index], len(session.run.plan) > 1
+    parameters, shared = _parameter_fields(desk, stepper, is_chained), _shared_fields(desk)
 
     def submit() -> None:
-        changed = stage.changed({name: field.text for name, field in parameters.items()})
-        optimizer, new = plan_text((changed, *later_stages)), with_options(desk.scene, shared)
+        changed = stepper.stage.changed({name: field.text for name, field in parameters.items()})
+        new = (
+            edits.replayed(session) if changed == stepper.stage else edits.with_stage(session, index, changed)
+        )
+        new = with_options(new, shared)
         if (new.shape.no_intercept, new.dims) != (scene.shape.no_intercept, scene.dims):  # other weights
             new = new._replace(pair=(), start=None if new.start == scene.start else new.start)
-        if changed == stage:
-            desk.change(new)
-        elif when.text == _FROM_THE_START:
-            desk.change(edits.with_selected(new, optimizer))
-        else:
-            edits.continue_with(desk, optimizer, new)
+        desk.change(new)
 
-    fields = list(parameters.values())
-    if is_under_way:
-        fields.append(when)
     desk.pause()
-    desk.dialog = Form(
-        f"Settings of run {scene.select}: {stage.method.name}", [*fields, *shared.values()], submit
-    )
+    title = f"Settings of run {scene.select}: {stepper.stage.method.name}"
+    desk.dialog = Form(title, [*parameters.values(), *shared.values()], submit)
 
 
-def _parameter_fields(desk: Desk, stage: Stage, is_chained: bool) -> Fields:
-    stepper = edits.stepper_ahead(desk)
+def _parameter_fields(desk: Desk, stepper: Stepper, is_chained: bool) -> Fields:
+    stage = stepper.stage
     hidden: set[str] = set()  # unless they are set already
     if not desk.session.problem.rows:
         hidden |= {"batch", "sampling"}
@@ -114,8 +103,9 @@ def chart_form(desk: Desk) -> None:
             Field("vary", first, OPTIONS["vary"].help, placeholder="lr, around its default"),
             Field("and vary", second, "a second parameter, such as beta=0..0.95, makes a map"),
         ]
-    pair = ",".join(problem.weights[i] for i in desk.session.race.pair)
-    options = option_fields(scene, names, pair=pair, target="best + 1e-6", steps="1000")
+    options = option_fields(
+        scene, names, pair="none: the plane of the start and the minimum", target="best + 1e-6", steps="1000"
+    )
     overlays = {
         name: Field(f"show {name}", written(name in scene.show), about, SWITCH.choices)
         for name, about in OVERLAYS.items()
@@ -140,6 +130,6 @@ def formula_form(desk: Desk) -> None:
     options = option_fields(Scene(), ["start"], start="chosen for you")
 
     def submit() -> None:
-        desk.change(with_options(edits.with_problem(desk.scene, formula.text), options))
+        desk.change(with_options(edits.with_what_can_run(desk.scene, formula.text), options))
 
     desk.dialog = Form("A formula", [formula, *options.values()], submit)

@@ -40,9 +40,13 @@ def lesson_height(page: Page, ruler: Grid, roomy: bool) -> int:
     return 2 + max(len(page_lines(page, met, ruler, roomy)) for met in (False, True))
 
 
-def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None:
+def lesson_title(study: Study) -> str:
+    return f"{study.index + 1}/{len(study.lesson.pages)} {study.page.title}"
+
+
+def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> Scroll:
     pages = study.lesson.pages
-    inside = pane.framed(f"{study.index + 1}/{len(pages)} {study.page.title}", Ink.KEY)
+    inside = pane.framed(lesson_title(study))
     lines = page_lines(study.page, study.met, pane, roomy)
     waiting = bool(study.page.goal) and not study.met
     if waiting and (obstacle := _obstacle(study, session)):
@@ -65,3 +69,4 @@ def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> None
     if top < scroll.most:
         keys.insert(0, "↓ more")
     pane.write_right(pane.width - 1, pane.height - 1, f" {'  '.join(keys)} ", Ink.DIM if waiting else Ink.KEY)
+    return scroll

@@ -6,22 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.methods.rules import METHODS
-from gdtui.optim.methods.stages import WARM_START
-from gdtui.optim.problems.catalog import BUILT_IN, is_code, is_file
+from gdtui.optim.problems.catalog import is_code, is_file
 from gdtui.optim.problems.formula import FormulaLoss
 from gdtui.optim.wording import quoted
-from gdtui.tui.app import edits, forms
+from gdtui.tui.app import choices, edits, forms
 from gdtui.tui.app.columns_form import open_file
-from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.desk import Desk, Focus
 from gdtui.tui.app.dialogs import Action, Item, Menu
 from gdtui.tui.drawing.grid import Scroll
 from gdtui.tui.views.registry import all_views
 from gdtui.tui.views.view import Offers
-
-# What the lists offer, by label: the OPTIMIZER, and what it is.
-OPTIMIZERS = {name: (name, method.about) for name, method in METHODS.items()}
-OPTIMIZERS["warm start"] = (WARM_START, WARM_START)
 
 _TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".gz", ".svm", ".libsvm", ".py")
 _MOST_FILES = 5000
@@ -34,7 +28,7 @@ def problem_menu(desk: Desk) -> None:
         else:
             edits.choose_problem(desk, text)
 
-    items = [Item(name, about, partial(choose, name)) for name, about in BUILT_IN.items()]
+    items = [Item(each.label, each.about, partial(choose, each.text)) for each in choices.PROBLEMS]
     items.append(Item("formula…", "a loss of your own", partial(forms.formula_form, desk)))
     items.append(
         Item(
@@ -48,6 +42,7 @@ def problem_menu(desk: Desk) -> None:
         return Item(text, "open this file" if is_file(text) else _understood(text), partial(choose, text))
 
     desk.dialog = Menu("Problem", items, desk.scene.problem, "type a name, a formula or a path", typed)
+    desk.dialog.unfolds = Focus.PROBLEM.value
 
 
 def _understood(formula: str) -> str:
@@ -58,17 +53,20 @@ def _understood(formula: str) -> str:
 
 
 def optimizer_menu(desk: Desk, add: bool = False) -> None:
-    choose = partial(edits.add_run if add else edits.continue_with, desk)
-    step = desk.session.place(desk.session.run)
-    title = "Add a run" if add else f"Branch here, at t = {step}, and go on with" if step else "Optimizer"
-    items = [Item(label, about, partial(choose, text)) for label, (text, about) in OPTIMIZERS.items()]
+    choose = partial(edits.add_run if add else edits.choose_optimizer, desk)
+    title, listing = "Add a run" if add else "Optimizer", choices.optimizers(desk)
+    items = [Item(each.label, each.about, partial(choose, each.text)) for each in choices.OPTIMIZERS]
     items.append(
         Item("file…", "your own step(w, g, state) in Python", partial(file_menu, desk, ".", (".py",), choose))
     )
-    current, prompt = edits.ahead(desk)[0].method.name, "type a name, or settings too, as in adam:lr=0.1"
+    current, prompt = (
+        listing.choices[listing.current].label,
+        "type a name, or settings too, as in adam:lr=0.1",
+    )
     desk.dialog = Menu(
         title, items, current, prompt, lambda text: Item(text, "as typed", partial(choose, text))
     )
+    desk.dialog.unfolds = Focus.OPTIMIZER.value
 
 
 def file_menu(desk: Desk, folder: str, endings: tuple[str, ...], choose: Callable[[str], None]) -> None:
@@ -109,7 +107,7 @@ class ViewMenu(Menu):
         items = [
             Item(name, view.about, partial(self._show, name))
             for name, view in all_views().items()
-            if name != "runs"
+            if view.is_in_menu
         ]
         super().__init__(f"Show in {self._PLACES[0]}", items, desk.scene.view[-1])
 

@@ -10,7 +10,6 @@ from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Pager
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.tables import Columns, figure
-from gdtui.tui.output.records import heading
 from gdtui.tui.views.step import arithmetic, label, scalar_text, summary
 
 _CELL, _WIDE = 10, 100
@@ -19,7 +18,7 @@ _MATRIX_CORNER = 6
 
 def details(desk: Desk) -> None:
     """Every weight of the selected run's move, one a line."""
-    session, ruler = desk.session, Grid.blank(min(_WIDE, desk.size[0]) - 4, 1, desk.look.glyphs)
+    session, ruler = desk.session, Grid.blank(min(_WIDE, desk.size[0]) - 4, 1, desk.look)
     run, names = session.run, session.problem.weights
     lines = [desk.scene.optimizer[session.selected]]
     if verdict := session.verdict(run):
@@ -52,7 +51,7 @@ def details(desk: Desk) -> None:
 def info(desk: Desk) -> None:
     session = desk.session
     problem, run = session.problem, session.run
-    lines = [heading(problem), f"The start is {point(run.start, 8)}."]
+    lines = [problem.heading, f"The start is {point(run.start, 8)}."]
     if (best := session.best_loss()) is not None:
         lines += [f"The best known loss is {brief(best, 8)}."]
     if derivatives := problem.derivatives():
@@ -68,7 +67,7 @@ def info(desk: Desk) -> None:
         w = run.history.w[session.place(run)]
         pairs = zip(problem.coefficients(w).items(), w, strict=True)
         rows = [[name, figure(weight), figure(value)] for (name, value), weight in pairs]
-        lines += ["", *_table([["", "w", "in units"], *rows], Grid.blank(72, 1, desk.look.glyphs))]
+        lines += ["", *_table([["", "w", "in units"], *rows], Grid.blank(72, 1, desk.look))]
     desk.dialog = Pager("About the problem", lines)
 
 

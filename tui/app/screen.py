@@ -1,33 +1,42 @@
 """Lays out the whole screen."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from gdtui.tui.app import sidebar
-from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.lesson_pane import draw_lesson, lesson_height
+from gdtui.tui.app import sidebar, sliders
+from gdtui.tui.app.desk import Desk, Focus
+from gdtui.tui.app.dialogs import Wheel
+from gdtui.tui.app.footer import draw_footer
+from gdtui.tui.app.lesson_pane import draw_lesson, lesson_height, lesson_title
+from gdtui.tui.app.sliders import Slider
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.lessons.progress import Study
 
 _SMALLEST = (60, 18)
 # From this size on there is room for a column beside the panes.
 _ROOMY = (110, 28)
 # From this many rows on there is room for a lesson above them.
-_TALL = 31
+_TALL = 30
+_RUNS_BESIDE_A_LESSON = 28
+
+Placed = dict[Focus, Grid]  # where the panes that can have the focus are
 
 
-def draw_screen(desk: Desk, footer: Sequence[tuple[str, str]]) -> Grid:
-    """`footer` holds keys and what they do, the most needed first."""
+def draw_screen(desk: Desk) -> Grid:
     (columns, rows), (least_columns, least_rows) = desk.size, _SMALLEST
+    grid = Grid.blank(columns, rows, desk.look)
     if columns < least_columns or rows < least_rows:
-        grid = Grid.blank(columns, rows, desk.look.glyphs)
         grid.paragraph(0, f"Window too small: gdtui needs {least_columns}×{least_rows}. Your runs are safe.")
         return grid
-    grid = draw_scene(desk)
-    _draw_footer(grid.part(0, rows - 1, columns, 1), footer)
+    found = sliders.sliders(desk)
+    placed = draw_scene(grid, desk, found)
+    draw_footer(grid.part(0, rows - 1, columns, 1), desk, found[sliders.chosen(desk, found)].label)
     if desk.dialog:
-        desk.dialog.draw(grid.part(0, 1, columns, rows - 1))
+        pane = next((pane for focus, pane in placed.items() if focus.value == desk.dialog.unfolds), None)
+        desk.dialog.draw(grid.part(0, 1, columns, rows - 1), pane.box if pane else None)
     elif desk.message:
-        lines = grid.wrap(desk.message, columns - 2)[:4]
+        lines = grid.wrap(desk.message, columns - 2)[: rows - 2]
         area = grid.part(0, rows - 1 - len(lines), columns, len(lines))
         area.clear()
         for row, line in enumerate(lines):
@@ -35,43 +44,64 @@ def draw_screen(desk: Desk, footer: Sequence[tuple[str, str]]) -> Grid:
     return grid
 
 
-def draw_scene(desk: Desk) -> Grid:
+def draw_scene(grid: Grid, desk: Desk, found: Sequence[Slider]) -> Placed:
     """The screen without its footer, messages and dialogs."""
-    (columns, rows), session, study = desk.size, desk.session, desk.study
-    grid = Grid.blank(columns, rows, desk.look.glyphs)
-    body, views = grid.part(0, 1, columns, rows - 2), session.scene.view
-    if study and body.height >= _TALL:
-        top = min(lesson_height(study.page, body, roomy=True), body.height - 22)
+    columns, rows = grid.width, grid.height
+    session, views = desk.session, desk.scene.view
+    if not desk.study and columns >= _ROOMY[0] and rows >= _ROOMY[1]:
+        body = grid.part(sidebar.WIDTH, 1, columns, rows - 2)
+        panes = desk.panes.draw_all(body, session, views, sidebar.settings_height(found))
+        low = body.height - panes[views[0]].height
+        placed = sidebar.draw_sidebar(grid.part(0, 1, sidebar.WIDTH, body.height), desk, found, low)
+    else:
+        sidebar.draw_folded(grid.part(0, 1, columns, 1), desk, found)
+        body, placed = grid.part(0, 2, columns, rows - 3), {}
+        if desk.study:
+            placed[Focus.LESSON], panes = _draw_with_lesson(body, desk, desk.study)
+        else:
+            panes = desk.panes.draw_all(body, session, views)
+    placed[Focus.RUNS] = panes["runs"]
+    if "history" in panes:
+        panes["history"].attach(Wheel(lambda by: session.go_to(session.step + by)))
+    if desk.focus in placed and not desk.dialog:
+        is_lesson = desk.focus is Focus.LESSON
+        placed[desk.focus].highlight(
+            lesson_title(desk.study) if desk.study and is_lesson else desk.focus.value
+        )
+    _draw_header(grid, desk)
+    return placed
+
+
+def _draw_with_lesson(body: Grid, desk: Desk, study: Study) -> tuple[Grid, dict[str, Grid]]:
+    """Returns the lesson's pane, and each view's."""
+    session, views, is_roomy = desk.session, desk.scene.view, body.height >= _TALL
+    if is_roomy:
+        top = min(lesson_height(study.page, body, is_roomy), body.height - 21)
         # A page asks for the step as a view for the sake of small screens. Here it has a pane of its own.
         spare = "loss" if "path" in views else "path"
         names = [spare if name == "step" else name for name in views]
-        desk.panes.draw_all(body.part(0, top, columns, body.height - top), session, names)
-        draw_lesson(body.part(0, 0, columns, top), study, session, roomy=True)
-    elif study:  # the lesson takes the step pane's place, and a page can ask for that as a view
-        split = columns - 31
-        low = max(
-            lesson_height(study.page, body.part(0, 0, split, 1), roomy=False), 2 * len(session.runs) + 2
-        )
+        panes = desk.panes.draw_all(body.part(0, top, body.width, body.height - top), session, names)
+        pane = body.part(0, 0, body.width, top)
+    else:  # the lesson takes the step pane's place, and a page can ask for that as a view
+        split = body.width - _RUNS_BESIDE_A_LESSON
+        runs_rows = desk.panes.rows_needed("runs", body.part(split, 0, body.width, 1), session)
+        low = max(lesson_height(study.page, body.part(0, 0, split, 1), is_roomy), runs_rows)
         top = max(body.height - low, body.height // 2)
-        low = body.height - top
-        desk.panes.draw(
-            body.part(0, 0, columns, top), None, body.part(split, top, columns, low), session, views
-        )
-        draw_lesson(body.part(0, top, split, low), study, session, roomy=False)
-    else:
-        side = sidebar.WIDTH if columns >= _ROOMY[0] and rows >= _ROOMY[1] else 0
-        desk.panes.draw_all(body.part(side, 0, columns, body.height), session, views)
-        if side:
-            sidebar.draw_sidebar(body.part(0, 0, side, body.height), desk)
-    _draw_header(grid, desk)
-    return grid
+        charts, runs = body.part(0, 0, body.width, top), body.part(split, top, body.width, body.height)
+        panes = desk.panes.draw_row(charts, session, views, desk.panes.split(body.width, views))
+        panes |= desk.panes.draw_row(runs, session, ["runs"], 0)
+        pane = body.part(0, top, split, body.height)
+    scroll = draw_lesson(pane, study, session, is_roomy)
+    pane.attach(Wheel(partial(study.scroll_by, scroll)))
+    return pane, panes
 
 
 def _draw_header(grid: Grid, desk: Desk) -> None:
     session = desk.session
     if jobs := session.jobs.running:
         job = next((job for job in jobs if job.label), jobs[0])
-        status = f"{job.label or 'working'}{f' {job.share:.0%}' * (job.share > 0)}, esc cancels"
+        progress = f" {job.share:.0%}" if job.share > 0 else ""
+        status = f"{job.label or 'working'}{progress}, esc cancels"
     else:
         status = "ended" if session.at_end else "paused"
     end = grid.write_right(
@@ -80,7 +110,7 @@ def _draw_header(grid: Grid, desk: Desk) -> None:
         f"playing {desk.speed}/s" if desk.playing else status,
         Ink.KEY if jobs or desk.playing else Ink.DIM,
     )
-    x = max(12, grid.write(1, 0, f"step {session.step}", Ink.BOLD) + 2)
+    x = max(12, grid.write(1, 0, session.whereabouts, Ink.BOLD) + 2)
     problem, room = session.problem, end - x - 2
     if problem.title:  # a long name gives way, so that the loss in use stays in view
         x = grid.write(
@@ -92,16 +122,3 @@ def _draw_header(grid: Grid, desk: Desk) -> None:
         )
         x = grid.write(x, 0, ": ")
     grid.write(x, 0, problem.description, Ink.TEXT, end - x - 2)
-
-
-def _draw_footer(line: Grid, entries: Sequence[tuple[str, str]]) -> None:
-    """Help and quit always show, at the end, after as many of the others as fit."""
-    *others, help_entry, quit_entry = entries
-    room = line.width + 1
-    fitting = []
-    for entry in (help_entry, quit_entry, *others):
-        room -= line.measure(" ".join(entry)) + 2
-        fitting += [entry] * (room >= 0)
-    x = 1
-    for key, label in [*fitting[2:], *fitting[:2]]:
-        x = line.write(line.write(x, 0, key, Ink.KEY) + 1, 0, label, Ink.DIM) + 2

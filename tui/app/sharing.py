@@ -5,18 +5,23 @@ import os
 from functools import partial
 from typing import TextIO
 
+from gdtui.optim.charts.figure import FORMATS
 from gdtui.optim.errors import InputError
 from gdtui.optim.progress import Progress
+from gdtui.optim.runs.run import Run
 from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import quoted
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Field, Form, Item, Menu, Pager
 from gdtui.tui.app.screen import draw_scene
+from gdtui.tui.app.sliders import sliders
 from gdtui.tui.drawing.glyphs import BRAILLE
+from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.output.files import save
-from gdtui.tui.output.pictures import PICTURES
+from gdtui.tui.output.pictures import PICTURES, look_for, save_figure
 from gdtui.tui.output.records import WRITERS, Report, every
 from gdtui.tui.state.command_line import command_line
+from gdtui.tui.views.camera import Camera
 
 
 def share(desk: Desk) -> None:
@@ -27,33 +32,38 @@ def share(desk: Desk) -> None:
 
 
 def export_form(desk: Desk) -> None:
-    field = Field("file", "runs.csv", "the runs so far as .csv or .json; the screen as .svg or .txt")
+    field = Field("file", "runs.csv", "figure .pdf or .png; runs .csv or .json; screen .svg or .txt")
     desk.pause()
     desk.dialog = Form("Write a file", [field], lambda: _export(desk, field.text, replace=False))
 
 
 def _export(desk: Desk, name: str, replace: bool) -> None:
     kind, session = name.rpartition(".")[2].lower(), desk.session
-    if kind not in (*PICTURES, "csv", "json"):
-        raise InputError(f"{quoted(name)} must end in .csv, .json, .svg or .txt")
+    if kind not in (*FORMATS, *PICTURES, "csv", "json"):
+        raise InputError(f"{quoted(name)} must end in .pdf, .png, .csv, .json, .svg or .txt")
     if not replace and os.path.isfile(os.path.expanduser(name)):
         choices = [Item("keep it", "choose another name", partial(export_form, desk))]
         choices += [Item("replace it", "", partial(_export, desk, name, True))]
         desk.dialog = Menu(f"{name} exists", choices)
         return
-    text = PICTURES[kind](draw_scene(desk)) if kind in PICTURES else ""
-    problem, places = session.problem, [(run, session.place(run)) for run in session.runs]
+    if kind in PICTURES:
+        grid = Grid.blank(*desk.size, look_for(kind, desk.look.glyphs))
+        draw_scene(grid, desk, sliders(desk))
+        desk.export(name, lambda _: save(name, lambda file: file.write(PICTURES[kind](grid)), replace), 0)
+    elif kind in FORMATS:
+        camera = desk.picture.find(Camera)
+        subject = session.subject._replace(shot=camera.shot if camera else None)
+        desk.export(name, partial(save_figure, name, kind, subject, replace), math.inf)
+    else:
+        places = [(run, session.place(run)) for run in session.runs]
+        desk.export(name, partial(_save_runs, name, kind, places, replace), math.inf)
 
-    def work(progress: Progress) -> None:
-        def write(file: TextIO) -> None:
-            if kind in PICTURES:
-                file.write(text)
-                return
-            reports = [
-                Report(run, judge(run, k, progress), every(k, 1), progress=progress) for run, k in places
-            ]
-            WRITERS[kind](file, problem, reports, BRAILLE)
 
-        save(name, write, replace)
+def _save_runs(
+    name: str, kind: str, places: list[tuple[Run, int]], replace: bool, progress: Progress
+) -> None:
+    def write(file: TextIO) -> None:
+        reports = [Report(run, judge(run, k, progress), every(k, 1), progress=progress) for run, k in places]
+        WRITERS[kind](file, reports[0].run.problem, reports, BRAILLE)
 
-    desk.export(name, work, 0 if kind in PICTURES else math.inf)
+    save(name, write, replace)

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from gdtui.optim.errors import InputError
-from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.desk import Desk, Focus
 from gdtui.tui.app.dialogs import Item, Menu, Pager
 from gdtui.tui.app.menus import file_menu
 from gdtui.tui.lessons.lesson import Lesson, check_lesson, read_lesson
@@ -29,13 +29,15 @@ def lesson_menu(desk: Desk) -> None:
     )
     paths, chosen = [lesson.path for lesson in lessons.values()], 0
     if desk.study:
-        items.append(
-            Item("leave", "close the lesson and keep the scene", partial(setattr, desk, "study", None))
-        )
+        items.append(Item("leave", "close the lesson and keep the scene", partial(_leave, desk)))
         if desk.study.lesson.path in paths:
             chosen = paths.index(desk.study.lesson.path) + (desk.study.page is desk.study.lesson.pages[-1])
         chosen = -1 if chosen == len(paths) else chosen
     desk.dialog = Menu("Lessons", items, items[chosen].label)
+
+
+def _leave(desk: Desk) -> None:
+    desk.study, desk.focus = None, Focus.OPTIMIZER
 
 
 def _open(desk: Desk, path: str) -> None:
@@ -49,7 +51,7 @@ def _begin(desk: Desk, lesson: Lesson) -> None:
 
 def _show(desk: Desk, study: Study, index: int) -> None:
     def arrive() -> None:
-        desk.study, desk.session.limit = study, None
+        desk.study, desk.session.limit, desk.focus, desk.slider = study, None, Focus.LESSON, "lr"
         study.turn_to(index)
         desk.panes.reset()
 

@@ -24,10 +24,10 @@ def named_race(request: Request, command: str, console: Console) -> Race:
     return open_race(request.scene, console)
 
 
-def run_to_the_end(race: Race, steps: int | None, passes: float, console: Console) -> None:
+def run_to_the_end(race: Race, steps: int | None, console: Console) -> None:
     for run in race.runs:
         with console.progress("running") as progress:
-            run.complete(run.step_limit(steps, passes), passes, progress)
+            run.complete(run.step_limit(steps), progress)
 
 
 def exit_status(race: Race, console: Console) -> int:

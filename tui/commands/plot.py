@@ -1,22 +1,23 @@
-"""gdtui plot: the app's charts as text or SVG."""
+"""gdtui plot: the app's panes as text or SVG, or a figure for a handout."""
 
 import shutil
 import sys
 
+from gdtui.optim.charts.figure import FORMATS, new_figure
 from gdtui.optim.errors import InputError
 from gdtui.optim.wording import quoted
 from gdtui.tui.commands.loading import exit_status, named_race, run_to_the_end
 from gdtui.tui.drawing import ansi
 from gdtui.tui.drawing.glyphs import BRAILLE
 from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.drawing.look import detect_look
+from gdtui.tui.drawing.look import Look, detect_look
 from gdtui.tui.drawing.palettes import MONOCHROME, Ink
 from gdtui.tui.output.console import Console
 from gdtui.tui.output.files import save
-from gdtui.tui.output.pictures import PICTURES
-from gdtui.tui.output.records import heading
+from gdtui.tui.output.pictures import PICTURES, look_for, save_figure
 from gdtui.tui.state.command_line import Request
 from gdtui.tui.state.jobs import Jobs
+from gdtui.tui.state.scene import Scene
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.panes import Panes
 from gdtui.tui.views.registry import check_views
@@ -25,37 +26,49 @@ _FILE_SIZE = (120, 40)
 
 
 def main(request: Request, console: Console) -> int:
-    out, at = request("out"), request.given.get("at")
-    picture = PICTURES.get(out.rpartition(".")[2].lower())
-    if out and not picture:
-        raise InputError(f"{quoted(out)} must end in .svg or .txt")
-    if at is not None and {"steps", "passes"} & {*request.given} and "sweep" not in request("view"):
-        raise InputError("--at names the step to draw, so leave out --steps and --passes")
+    out, force = request("out"), request("force")
+    kind = out.rpartition(".")[2].lower()
+    if out and kind not in (*FORMATS, *PICTURES):
+        raise InputError(f"{quoted(out)} must end in .pdf, .png, .svg or .txt")
     check_views(request("view"))
-    race = named_race(request, "plot", console)
-    if at is None:
-        run_to_the_end(race, request("steps"), request("passes"), console)
-    if "passes" in request.given and at is None:
-        # Each run has had its passes, in a number of steps of its own, so that is what they are compared by.
-        for run in race.runs:
-            run.end_here()
-        race = race._replace(scene=race.scene._replace(x_axis=request.given.get("x_axis", "passes")))
-    session = Session(race, Jobs())
-    session.go_to(max(run.last for run in race.runs) if at is None else at)
-    session.limit = session.step if at is None else None
-
-    columns = _FILE_SIZE[0] if out else min(max(shutil.get_terminal_size((100, 0)).columns, 60), 200)
-    glyphs = BRAILLE if out and not request("ascii") else console.glyphs
-    grid = Grid.blank(columns, _FILE_SIZE[1] if out else 14 + columns // 6, glyphs)
-    grid.write(grid.write(1, 0, f"step {session.step}", Ink.BOLD) + 3, 0, heading(race.problem))
-    Panes().draw_all(grid.part(0, 1, grid.width, grid.height), session, race.scene.view)
-    palette = detect_look().palette
-    if picture:
-        save(out, lambda file: file.write(picture(grid)), request("force"))
+    if kind in FORMATS:
+        new_figure()  # so that a missing matplotlib is found before the runs are made
+    session = _session(request, console)
+    if kind in FORMATS:
+        if {*request("view")} - {*Scene().view} or request("show"):
+            console.warn("a figure shows the path and the loss; for other views and overlays, write .svg")
+        with console.progress("drawing") as progress:
+            save_figure(out, kind, session.subject, force, progress)
+    elif out:
+        grid = _panes(session, *_FILE_SIZE, look_for(kind, console.glyphs if request("ascii") else BRAILLE))
+        save(out, lambda file: file.write(PICTURES[kind](grid)), force)
     else:
-        sys.stdout.write(
-            ansi.coloured(grid, palette)
-            if sys.stdout.isatty() and palette != MONOCHROME
-            else ansi.plain(grid)
-        )
-    return exit_status(race, console)
+        columns = min(max(shutil.get_terminal_size((100, 0)).columns, 60), 200)
+        palette = detect_look().palette if sys.stdout.isatty() else MONOCHROME
+        grid = _panes(session, columns, 14 + columns // 6, Look(console.glyphs, palette))
+        sys.stdout.write(ansi.coloured(grid) if palette.has_colour else ansi.plain(grid))
+    return exit_status(session.race, console)
+
+
+def _session(request: Request, console: Console) -> Session:
+    """At the step asked for, or at the end of the runs."""
+    if {"at", "steps"} <= {*request.given} and "sweep" not in request("view"):
+        raise InputError("--at names the step to draw, so leave out --steps")
+    race = named_race(request, "plot", console)
+    if "at" in request.given:
+        session = Session(race, Jobs())
+        session.go_to(request("at"))
+        return session
+    run_to_the_end(race, request("steps"), console)
+    for run in race.runs:
+        run.end_here()
+    session = Session(race, Jobs())
+    session.go_to(session.pace.end)
+    return session
+
+
+def _panes(session: Session, columns: int, rows: int, look: Look) -> Grid:
+    grid = Grid.blank(columns, rows, look)
+    grid.write(grid.write(1, 0, session.whereabouts, Ink.BOLD) + 3, 0, session.problem.heading)
+    Panes().draw_all(grid.part(0, 1, columns, rows), session, session.scene.view)
+    return grid

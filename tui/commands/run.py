@@ -11,7 +11,7 @@ from gdtui.tui.state.command_line import Request
 
 def main(request: Request, console: Console) -> int:
     race = named_race(request, "run", console)
-    run_to_the_end(race, request("steps"), request("passes"), console)
+    run_to_the_end(race, request("steps"), console)
     reports = [Report(run, judge(run), every(run.last, request("every"))) for run in race.runs]
     WRITERS[request("format")](sys.stdout, race.problem, reports, console.glyphs)
     return exit_status(race, console)

@@ -12,7 +12,7 @@ from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import brief
 from gdtui.tui.commands.loading import named_race
 from gdtui.tui.output.console import Console
-from gdtui.tui.output.records import WRITERS, Report, heading
+from gdtui.tui.output.records import WRITERS, Report
 from gdtui.tui.state.command_line import Request
 
 
@@ -22,14 +22,14 @@ def main(request: Request, console: Console) -> int:
             "a sweep takes one -o and what to vary, as in: gdtui sweep valley -o gd --vary lr=0.1,0.5"
         )
     race = named_race(request, "sweep", console)
-    model, passes = race.runs[0], request("passes")
-    axes, steps = read_axes(model, request("vary")), model.step_limit(request("steps"), passes)
+    model = race.runs[0]
+    axes, steps = read_axes(model, request("vary")), model.step_limit(request("steps"))
     failures, targets = [], set()
 
     def reports() -> Iterator[Report]:
         with console.progress("sweeping") as progress:
             for values, run, target, reached in sweep(
-                model, race.scene.spec, axes, request("target"), steps, passes, progress
+                model, race.scene.spec, axes, request("target"), steps, progress
             ):
                 verdict = judge(run)
                 if verdict.name == "failed":
@@ -48,7 +48,7 @@ def main(request: Request, console: Console) -> int:
         target, *others = targets
         goal = "target" if others or target is None else f"loss < {brief(target, 8)}"
         header = [f"steps to {goal}" if name == "steps_to_target" else name for name in rows[0]]
-        console.say(heading(race.problem), plan_text(model.plan), "")
+        console.say(race.problem.heading, plan_text(model.plan), "")
         console.table([header, *(list(row.values()) for row in rows)])
     if targets == {None}:
         console.warn("no minimum is known here, so there is no target; set one with --target")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.tui.drawing.grid import WIDE, Codes, Grid
-from gdtui.tui.drawing.palettes import Ink, Palette, Paper
+from gdtui.tui.drawing.palettes import Ink, Palette
 
 RESET = "\x1b[m"
 CLEAR = f"{RESET}\x1b[H\x1b[2J"
@@ -31,7 +31,7 @@ def _text(chars: Codes) -> str:
 
 def _styles(grid: Grid) -> NDArray[np.int32]:
     # A blank shows no ink, unless the ink is reversed.
-    shows = (grid.chars != 32) | (grid.inks == Ink.CHOSEN) | (grid.inks >= Ink.HEAD)
+    shows = (grid.chars != 32) | (grid.inks >= Ink.CHOSEN)
     styles: NDArray[np.int32] = grid.papers.astype(np.int32) << 8 | grid.inks * shows
     return styles
 
@@ -41,7 +41,8 @@ def plain(grid: Grid) -> str:
     return "".join(f"{row}\n" for row in rows)
 
 
-def coloured(grid: Grid, palette: Palette) -> str:
+def coloured(grid: Grid) -> str:
+    palette = grid.look.palette
     chars, styles, lines = _whole_characters(grid), _styles(grid), []
     for y in range(grid.height):
         pieces = _pieces(chars[y : y + 1], styles[y : y + 1], np.ones((1, grid.width), bool), palette)
@@ -49,12 +50,12 @@ def coloured(grid: Grid, palette: Palette) -> str:
     return "".join(lines)
 
 
-def changes(old: Grid | None, new: Grid, palette: Palette) -> str:
+def changes(old: Grid | None, new: Grid) -> str:
     """What to send to a terminal that shows `old`, or that shows anything at all, so that it shows `new`."""
-    before = old or Grid.blank(new.width, new.height, new.glyphs)
+    before, palette = old or Grid.blank(new.width, new.height, new.look), new.look.palette
     chars, styles = _whole_characters(new), _styles(new)
     dirty = (chars != _whole_characters(before)) | (styles != _styles(before))
-    if not old and palette.papers[Paper.PLAIN]:  # not every terminal clears to the colour in use
+    if not old and palette.has_colour:  # not every terminal clears to the colour in use
         dirty[:] = True
     # Sending a cell or two again is cheaper than moving the cursor over them.
     dirty[:, 1:-1] |= dirty[:, :-2] & dirty[:, 2:]
@@ -91,7 +92,7 @@ def _pieces(
     )
     for first, last, place, wanted in bounds:
         ink = 0 if current == _UNSTYLED else current & 255
-        if not wanted & 255 and ink != Ink.CHOSEN and ink < Ink.HEAD and text[first:last].isspace():
+        if not wanted & 255 and palette.pens[ink].effect != "7" and text[first:last].isspace():
             wanted |= ink  # a blank can keep the ink in use
         yield (place, place + last - first), switch[current, wanted] + text[first:last].replace("\0", "")
         current = wanted

@@ -1,4 +1,4 @@
-"""The one door to plotext, which draws every frame, tick and line.
+"""The one door to plotext, which draws every line.
 
 A NaN or a far-off point makes plotext exhaust memory, so only whole dots inside the canvas pass. Its one
 figure is not thread-safe, so only the thread that draws may call this. Users' text never goes in.
@@ -12,41 +12,15 @@ import numpy as np
 import plotext
 from numpy.typing import NDArray
 
-from gdtui.tui.drawing.axes import Ticks
 from gdtui.tui.drawing.grid import Bytes
 
 Dots = NDArray[np.int64]
 
 plotext.terminal.limit(False, False)
-_framed: bool | None = None
-
-
-def _figure(columns: int, rows: int, framed: bool) -> Any:
-    global _framed
-    figure = plotext.figure
-    if framed or _framed is not False:  # lines come many to a frame, and setting up costs more than one
-        figure.clear()
-        figure.axes(framed)
-        for axis in "xy":
-            figure.ruler(axis).frequency(0).alignment(lim="edge")
-    else:
-        figure.clear.data()
-    _framed = framed
-    figure.plot_size(columns, rows)
-    return figure
-
-
-@lru_cache(maxsize=64)
-def frame(columns: int, rows: int, gutter: int, x: Ticks, y: Ticks) -> tuple[str, ...]:
-    """The lines of a frame around a canvas of this size, with `gutter` columns for the y labels."""
-    figure = _figure(columns + 2 + gutter * bool(y), rows + 2 + bool(x), framed=True)
-    for name, marks, cells, pad in (("x", x, columns, 0), ("y", y, rows, gutter)):
-        figure.ruler(name).lim(0, cells)
-        if marks:
-            places = [min(cells - 1, max(0, int(share * cells))) + 0.5 for share, _ in marks]
-            figure.ruler(name).ticks(places, [label.rjust(pad) for _, label in marks])
-    lines = figure.build().string(colorless=True).splitlines()
-    return tuple(line if y else " " * gutter + line for line in lines)
+_figure: Any = plotext.figure
+_figure.axes(False)
+for _axis in "xy":
+    _figure.ruler(_axis).frequency(0).alignment(lim="edge")
 
 
 def draw_segments(canvas: Bytes, segments: Dots) -> None:
@@ -68,7 +42,9 @@ def _patterns(columns: int, rows: int, segments: Sequence[Sequence[int]]) -> Byt
             breaks.append(len(points))
             points.append((x0, y0))
         points.append((x1, y1))
-    figure = _figure(columns, rows, framed=False)
+    figure = _figure
+    figure.clear.data()
+    figure.plot_size(columns, rows)
     figure.ruler("x").lim(0, 2 * columns)
     figure.ruler("y").lim(0, 4 * rows)
     # A hair off centre, so that rounding never decides which of two dots a line takes.

@@ -47,16 +47,21 @@ _WORDS = {
     "‹": "<",
     "›": ">",
     "■": "#",
-    "░": "/",
+    "●": "O",
+    "▴": "^",
+    "▾": "v",
+    "◂": "<",
+    "▸": ">",
     **dict.fromkeys("┌┐└┘├┤┬┴┼", "+"),
     "─": "-",
+    "━": "=",
+    "╌": "-",
     "│": "|",
 }
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWER, _ROOT = re.compile("[⁰¹²³⁴-⁹⁻]+"), re.compile(r"√(\w+)")
 _GREEK_FACTOR = re.compile("([α-ω])(?=[A-Za-zα-ω])")
-# Which bit of a braille character is which of its 4 × 2 dots.
-DOT_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))
+_ASCII_TEXTURES = str.maketrans("·░▒█", "..:;")
 
 
 class Glyphs(NamedTuple):
@@ -64,9 +69,15 @@ class Glyphs(NamedTuple):
     repertoire: str | None  # what it has beyond ASCII; None for all of Unicode
     markers: str  # one for each run
     minimum: str
-    dot: str
-    terrain: str  # what fills each band of a landscape, from the lowest; empty where contours can be fine
-    strokes: str  # what stands for a pattern of dots: high, middle, low, upright, rising, falling, full
+    corners: str  # of a frame
+
+    @property
+    def has_fine_dots(self) -> bool:
+        """Whether it has braille and quarter blocks, to draw finer than a cell."""
+        return self.repertoire is None
+
+    def texture(self, characters: str) -> str:
+        return characters.translate(_ASCII_TEXTURES) if self.repertoire == "" else characters
 
     def spell(self, text: str) -> str:
         """Text that is safe to send: no control characters, and nothing that this set lacks."""
@@ -75,9 +86,9 @@ class Glyphs(NamedTuple):
 
 # What code page 437 shares with every one of Debian's Lat15 console fonts.
 _CONSOLE = "¡¢£¥ª«¬°±²µ·º»¼½¿ÄÅÆÇÉÑÖÜßàáâäåæçèéêëìíîïñòóôö÷ùúûüÿƒπⁿ≈≤≥─│┌┐└┘├┤┬┴┼█░▒■"
-BRAILLE = Glyphs("braille", None, "•×+▪▴◆▾#", "★", "·", "", "")
-CONSOLE = Glyphs("console", _CONSOLE, "ox+■#%=@", "*", "·", "···     ", "'-_|/\\H")
-ASCII = Glyphs("ascii", "", "ox+&#%=@", "*", ".", "::..    ", "'-_|/\\H")
+BRAILLE = Glyphs("braille", None, "•×+▪▴◆▾#", "★", "╭╮╰╯")
+CONSOLE = Glyphs("console", _CONSOLE, "ox+■#%&@", "*", "┌┐└┘")
+ASCII = Glyphs("ascii", "", "ox+$#%&@", "*", "++++")
 GLYPH_SETS = (BRAILLE, CONSOLE, ASCII)
 
 
@@ -116,20 +127,3 @@ def cells(character: str) -> int:
 @lru_cache(maxsize=4096)
 def width(text: str) -> int:
     return len(text) if text.isascii() else sum(map(cells, text))
-
-
-def stroke(pattern: int, glyphs: Glyphs) -> str:
-    """The character that looks most like a pattern of dots."""
-    if not glyphs.strokes:
-        return chr(0x2800 + pattern)
-    high, middle, low, upright, rising, falling, full = list(glyphs.strokes)
-    left, right = ([row for row, bits in enumerate(DOT_BITS) if pattern & bits[side]] for side in (0, 1))
-    rows = left + right
-    if not rows or len(rows) > 5:
-        return full
-    if max(rows) - min(rows) < 2:
-        mean = sum(rows) / len(rows)
-        return high if mean < 0.6 else middle if mean < 2.4 else low
-    if not left or not right:
-        return upright
-    return rising if sum(left) / len(left) > sum(right) / len(right) else falling

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.tui.drawing.glyphs import Glyphs, cells, width
+from gdtui.tui.drawing.glyphs import cells, width
+from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import Ink
 
 T = TypeVar("T")
@@ -42,25 +44,31 @@ class Scroll(NamedTuple):
         return max(0, min(top, self.most))
 
 
+def first_shown(count: int, chosen: int, room: int) -> int:
+    """Where to begin a list so that `chosen` lies near the middle of its room."""
+    return min(max(0, chosen - room // 2), max(0, count - room))
+
+
 class Grid:
     """Drawing outside the grid is ignored. A part shares its cells with the whole."""
 
     def __init__(
-        self, chars: Codes, inks: Bytes, papers: Bytes, glyphs: Glyphs, x: int, y: int, attached: Attached
+        self, chars: Codes, inks: Bytes, papers: Bytes, look: Look, x: int, y: int, attached: Attached
     ) -> None:
-        self.chars, self.inks, self.papers, self.glyphs = chars, inks, papers, glyphs
+        self.chars, self.inks, self.papers = chars, inks, papers
+        self.look, self.glyphs = look, look.glyphs
         self.height, self.width = chars.shape
         self.box = Box(x, y, self.width, self.height)  # on the whole
         self._attached = attached
 
     @staticmethod
-    def blank(columns: int, rows: int, glyphs: Glyphs) -> Grid:
+    def blank(columns: int, rows: int, look: Look) -> Grid:
         shape = (max(0, rows), max(0, columns))
         return Grid(
             np.full(shape, 32, np.uint32),
             np.zeros(shape, np.uint8),
             np.zeros(shape, np.uint8),
-            glyphs,
+            look,
             0,
             0,
             [],
@@ -72,7 +80,7 @@ class Grid:
             self.chars[area],
             self.inks[area],
             self.papers[area],
-            self.glyphs,
+            self.look,
             self.box.x + x,
             self.box.y + y,
             self._attached,
@@ -84,16 +92,25 @@ class Grid:
 
     def find(self, kind: type[T], place: tuple[int, int] | None = None) -> T | None:
         """The last thing of a kind that was attached: anywhere, or at a column and a row."""
+        return cast("T | None", self.find_any((kind,), place))
+
+    def find_any(self, kinds: tuple[type, ...], place: tuple[int, int] | None = None) -> object:
         for box, thing in reversed(self._attached):
-            if isinstance(thing, kind) and (place is None or box.holds(*place)):
+            if isinstance(thing, kinds) and (place is None or box.holds(*place)):
                 return thing
         return None
+
+    def find_all(self, kind: type[T]) -> list[T]:
+        return [thing for _, thing in self._attached if isinstance(thing, kind)]
 
     def clear(self) -> None:
         self.chars[:], self.inks[:], self.papers[:] = 32, 0, 0
 
     def paste(self, other: Grid) -> None:
         self.chars[:], self.inks[:], self.papers[:] = other.chars, other.inks, other.papers
+
+    def paste_at(self, x: int, y: int, other: Grid) -> None:
+        self.part(x, y, other.width, other.height).paste(other)
 
     def measure(self, text: str) -> int:
         return width(self.glyphs.spell(text))
@@ -131,12 +148,30 @@ class Grid:
         """Draws a border with a title, and returns the inside, with a margin at each side."""
         if self.height >= 2 and self.width >= 2:
             rule = "─" * (self.width - 2)
-            self.write(0, 0, f"┌{rule}┐", ink)
-            self.write(0, self.height - 1, f"└{rule}┘", ink)
+            top_left, top_right, bottom_left, bottom_right = list(self.glyphs.corners)
+            self.write(0, 0, top_left + rule + top_right, ink)
+            self.write(0, self.height - 1, bottom_left + rule + bottom_right, ink)
             sides = (slice(1, -1), slice(None, None, self.width - 1))
             self.chars[sides], self.inks[sides] = ord(self.glyphs.spell("│")), ink
             self.write(1, 0, f" {title} ", Ink.BOLD, self.width - 2)
         return self.part(2, 1, self.width - 4, self.height - 2)
+
+    def subtitle(self, title: str, choices: Sequence[str], ink: int = Ink.DIM) -> bool:
+        """Puts the first of these that fits beside the title at the right of the top edge, if any does."""
+        room = self.width - self.measure(title) - 6
+        fitting = [text for text in choices if text and self.measure(text) <= room]
+        if fitting:
+            self.write_right(self.width - 1, 0, f" {fitting[0]} ", ink)
+        return bool(fitting)
+
+    def bottom_edge(self) -> Grid:
+        return self.part(1, self.height - 1, self.width - 2, 1)
+
+    def highlight(self, title: str) -> None:
+        """Shows that the pane with this frame has the focus."""
+        for edge in (self.inks[:: self.height - 1], self.inks[:, :: self.width - 1]):
+            edge[edge == Ink.FRAME] = Ink.KEY
+        self.write(1, 0, f" {title} ", Ink.CHOSEN, self.width - 2)
 
 
 @lru_cache(maxsize=4096)

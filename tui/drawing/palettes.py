@@ -1,13 +1,28 @@
 """Inks and papers by role, and the colour that each kind of terminal gives them.
 
-Each palette paints its own background, so it is legible whatever the terminal's is. Each of the 256 colours
-is one that stays legible when tmux reduces it to eight, where dark greys turn black and sky blues navy.
-The runs' hues follow Okabe and Ito's set for colour-blind readers.
+A colour has one meaning: blues are the loss, teal and purple the two classes, red a fault, and each run has
+its own. Every run's colour has a contrast of 3 to 1 with every band of the loss. Each palette paints its own
+background, so it is legible whatever the terminal's is, and the 256 colours stay so when tmux cuts them down.
 """
 
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
+
+from gdtui.optim.charts.relief import BANDS
+
+RUNS, WEIGHTS, CLASS_SHADES = 8, 6, 6
+
+
+class Paper(IntEnum):
+    PLAIN = 0
+    WALL = 1  # the side of a surface
+    WRONG = 2  # behind a misclassified row
+    BAND = 3  # the lowest loss, and the bands above it
+    CLASS = BAND + BANDS  # surely the negative class, and so on to surely the positive one
+
+
+PAPERS = Paper.CLASS + CLASS_SHADES
 
 
 class Ink(IntEnum):
@@ -18,21 +33,17 @@ class Ink(IntEnum):
     KEY = 4
     GOOD = 5
     BAD = 6
-    CHOSEN = 7
-    CONTOUR = 8
-    MARK = 9  # on a shaded paper
-    RUN = 10  # and the seven after it
-    HEAD = 18  # a run's current iterate, likewise
-
-
-BANDS = 8
-
-
-class Paper(IntEnum):
-    PLAIN = 0
-    BAND = 1  # the lowest loss, and the seven after it
-    NEGATIVE = 9
-    POSITIVE = 10
+    MARK = 7  # on a shaded paper
+    FAINT = 8  # the path ahead
+    FIRST = 9  # what the gradient says: -g and the tangent
+    SECOND = 10  # what the Hessian says: the ellipse and the parabola
+    WRONG = 11  # a misclassified row
+    WEIGHT = 12  # and one for each further weight
+    RUN = WEIGHT + WEIGHTS  # and one for each further run
+    FILL = RUN + RUNS  # plus a paper: its colour as an ink, or that of its texture
+    # From here on they are reversed.
+    CHOSEN = FILL + PAPERS
+    HEAD = CHOSEN + 1  # a run's current iterate, and one for each further run
 
 
 class Pen(NamedTuple):
@@ -46,53 +57,131 @@ class Palette(NamedTuple):
     name: str
     pens: tuple[Pen, ...]  # by Ink
     papers: tuple[str, ...]  # by Paper
+    # By Paper, where colours are too few: the character that fills it. With none, every paper is solid.
+    textures: tuple[str, ...] = ()
+
+    def __hash__(self) -> int:
+        """By name alone, as it is part of the key of many a cache."""
+        return hash(self.name)
+
+    @property
+    def has_colour(self) -> bool:
+        return bool(self.papers[Paper.PLAIN])
 
 
-def _palette(name: str, roles: Sequence[str], runs: Sequence[str], papers: Sequence[str]) -> Palette:
-    text, dim, frame, key, good, bad, contour, mark = roles
-    pens = [
-        Pen("", text),
-        Pen("", dim),
-        Pen("1", text),
-        Pen("", frame),
-        Pen("1", key),
-        Pen("", good),
-        Pen("1", bad),
-        Pen("7", text),
-    ]
-    pens += [
-        Pen("", contour),
-        Pen("1", mark),
-        *(Pen("", run) for run in runs),
-        *(Pen("7", run) for run in runs),
-    ]
-    return Palette(name, tuple(pens), tuple(papers))
+class _Colours(NamedTuple):
+    text: int
+    dim: int
+    frame: int
+    key: int
+    good: int
+    bad: int
+    mark: int
+    faint: int
+    first: int
+    second: int
+    weights: Sequence[int]
+    runs: Sequence[int]
+    fills: Sequence[int]  # by Paper
 
 
-def _indexed(name: str, roles: Sequence[int], runs: Sequence[int], papers: Sequence[int]) -> Palette:
-    roles_, runs_ = ([f"38;5;{index}" for index in group] for group in (roles, runs))
-    return _palette(name, roles_, runs_, [f"48;5;{index}" for index in papers])
+def _pens(colours: _Colours, spelled: str) -> tuple[Pen, ...]:
+    def pens(effect: str, *numbers: int) -> list[Pen]:
+        return [Pen(effect, spelled.format(number)) for number in numbers]
+
+    return (
+        *pens("", colours.text, colours.dim),
+        *pens("1", colours.text),
+        *pens("", colours.frame),
+        *pens("1", colours.key),
+        *pens("", colours.good),
+        *pens("1", colours.bad, colours.mark),
+        *pens("", colours.faint, colours.first, colours.second),
+        *pens("1", colours.mark),
+        *pens("", *colours.weights, *colours.runs),
+        *pens("", *colours.fills),
+        *pens("7", colours.text, *colours.runs),
+    )
 
 
-DARK = _indexed(
+def _of_256(name: str, colours: _Colours) -> Palette:
+    return Palette(name, _pens(colours, "38;5;{}"), tuple(f"48;5;{number}" for number in colours.fills))
+
+
+DARK = _of_256(
     "dark",
-    (252, 247, 244, 73, 35, 203, 66, 231),
-    (208, 44, 77, 176, 184, 203, 219, 249),
-    (16, 24, 19, 18, 17, 234, 233, 232, 16, 17, 235),
+    _Colours(
+        text=253,
+        dim=247,
+        frame=244,
+        key=80,
+        good=78,
+        bad=203,
+        mark=231,
+        faint=103,
+        first=117,
+        second=48,
+        weights=(75, 173, 141, 71, 168, 143),
+        runs=(220, 218, 120, 87, 216, 183, 191, 230),
+        fills=(233, 237, 124, 16, 17, 18, 19, 20, 25, 26, 66, 23, 16, 236, 53, 96),
+    ),
 )
-LIGHT = _indexed(
+LIGHT = _of_256(
     "light",
-    (16, 241, 243, 25, 28, 160, 103, 16),
-    (166, 26, 29, 127, 94, 160, 55, 240),
-    (231, 250, 251, 252, 253, 254, 255, 255, 231, 195, 230),
+    _Colours(
+        text=16,
+        dim=241,
+        frame=244,
+        key=25,
+        good=28,
+        bad=160,
+        mark=16,
+        faint=60,
+        first=26,
+        second=29,
+        weights=(32, 166, 98, 64, 162, 101),
+        runs=(124, 22, 90, 18, 52, 55, 23, 237),
+        fills=(231, 249, 210, 75, 111, 117, 153, 253, 254, 255, 79, 158, 231, 254, 225, 219),
+    ),
 )
-SIXTEEN = _palette(
+# Only eight colours can be a background, so the bands mix three blues with the console's shade characters.
+SIXTEEN = Palette(
     "sixteen",
-    ("37", "37", "37", "36", "32", "91", "36", "97"),
-    ("93", "96", "92", "95", "91", "97", "33", "32"),
-    ("40", "44", "44", "44", "40", "40", "40", "40", "40", "44", "40"),
+    _pens(
+        _Colours(
+            text=37,
+            dim=37,
+            frame=37,
+            key=36,
+            good=32,
+            bad=91,
+            mark=97,
+            faint=37,
+            first=36,
+            second=32,
+            weights=(36, 33, 35, 32, 31, 37),
+            runs=(93, 95, 92, 96, 97, 91, 37, 36),
+            fills=(30, 37, 31, 34, 34, 34, 34, 94, 94, 94, 36, 36, 36, 35, 35, 35),
+        ),
+        "{}",
+    ),
+    ("40", "40", "41", *["40"] * 3, *["44"] * 4, *["40"] * CLASS_SHADES),
+    (*" ░ ", *" ░▒ ░▒█", *"▒░··░▒"),
 )
-_BARE = _palette("monochrome", [""] * 8, [""] * 8, [""] * 11)
-# Without colour, weight sets the paths off from the contours.
-_WEIGHTS = {Ink.CONTOUR: Pen("2"), **{Ink.RUN + index: Pen("1") for index in range(8)}}
-MONOCHROME = _BARE._replace(pens=tuple(_WEIGHTS.get(ink, pen) for ink, pen in enumerate(_BARE.pens)))
+
+
+def _weight_alone(ink: int, pen: Pen) -> Pen:
+    """Without colour, paths are bold and the ground is faint."""
+    if Ink.RUN <= ink < Ink.FILL:
+        return Pen("1")
+    if ink == Ink.WRONG:
+        return Pen("7")
+    return Pen("2" if ink == Ink.FAINT or Ink.FILL <= ink < Ink.CHOSEN else pen.effect)
+
+
+MONOCHROME = Palette(
+    "monochrome",
+    tuple(_weight_alone(ink, pen) for ink, pen in enumerate(DARK.pens)),
+    ("",) * PAPERS,
+    (*" | ", *"  ░░░▒▒", *"   ░░░"),
+)

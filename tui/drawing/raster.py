@@ -1,20 +1,20 @@
 """Turns any floats at all into the few whole-dot segments that plotext can safely draw."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gdtui.optim.charts.axes import Axis
 from gdtui.optim.linalg import Matrix, Vector
-from gdtui.tui.drawing.axes import Axis
 from gdtui.tui.drawing.gate import Dots, draw_segments
-from gdtui.tui.drawing.glyphs import DOT_BITS
 from gdtui.tui.drawing.grid import Bytes
+from gdtui.tui.drawing.strokes import DOT_BITS
 
 # A tangle of more segments than this is drawn as all its points and a sample of its lines.
 MAX_SEGMENTS = 300
 _FAR = 1e9
-_BITS = np.array(DOT_BITS, np.uint8)
 
 
 class Viewport(NamedTuple):
@@ -51,16 +51,31 @@ class Viewport(NamedTuple):
         inside = self.inside(dots)
         return dots[:, 1][inside].astype(np.int64) >> 2, dots[:, 0][inside].astype(np.int64) >> 1
 
+    def nearest_cell(self, x: float, y: float) -> tuple[int, int, bool]:
+        """Its column and row, and whether the point is in it. What is undefined counts as high up."""
+        dots = self.dots(np.array([x], float), np.array([y], float))
+        across, down = (0.0 if math.isnan(each) else each for each in dots[0].tolist())
+        column = int(min(max(across, 0), 2 * self.columns - 1)) // 2
+        row = int(min(max(down, 0), 4 * self.rows - 1)) // 4
+        return column, row, bool(self.inside(dots)[0])
+
+
+def point_patterns(view: Viewport, dots: Matrix) -> Bytes:
+    """The braille patterns of those dots that are inside."""
+    canvas, (x, y) = view.blank(), dots[view.inside(dots)].astype(np.int64).T
+    np.bitwise_or.at(canvas, (y >> 2, x >> 1), DOT_BITS[y & 3, x & 1])
+    return canvas
+
 
 def line_patterns(view: Viewport, dots: Matrix) -> Bytes:
     """The braille patterns of a line through `dots`. It breaks at NaN, and is clipped at the edges."""
-    canvas, inside = view.blank(), view.inside(dots)
+    inside = view.inside(dots)
     series = len(dots) > 8 and bool(inside.all() and (np.diff(dots[:, 0]) >= 0).all())
     if series:
         dots = _extremes(dots.astype(np.int64)).astype(float)
         inside = np.ones(len(dots), bool)
     x, y = (np.where(inside, each, -2).astype(np.int64) for each in dots.T)
-    np.bitwise_or.at(canvas, (y[inside] >> 2, x[inside] >> 1), _BITS[y[inside] & 3, x[inside] & 1])
+    canvas = point_patterns(view, dots)
 
     within = inside[:-1] & inside[1:]
     # Between neighbouring dots there is nothing more to draw.
@@ -91,13 +106,6 @@ def _may_cross(view: Viewport, dots: Matrix) -> NDArray[np.bool_]:
     for beyond in (x < -0.5, x > 0.5, y < -0.5, y > 0.5):
         possible &= ~(beyond[:-1] & beyond[1:])
     return possible
-
-
-def packed(lit: NDArray[np.bool_]) -> Bytes:
-    """A picture in dots as braille patterns."""
-    blocks = lit.reshape(lit.shape[0] // 4, 4, lit.shape[1] // 2, 2)
-    patterns: Bytes = np.einsum("rdcs,ds->rc", blocks.view(np.uint8), _BITS)
-    return patterns
 
 
 def _extremes(dots: Dots) -> Dots:

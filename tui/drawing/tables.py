@@ -58,9 +58,10 @@ class Columns(NamedTuple):
         return (" " * self.gap).join(parts)
 
 
-def draw_table(grid: Grid, y: int, rows: Sequence[Row], least: int = 0) -> int:
+def draw_table(grid: Grid, y: int, rows: Sequence[Row], least: int = 0, gap: int = 2) -> int:
     """Returns how wide it is. Columns that do not fit are left off."""
-    columns = Columns.fitting([row.cells for row in rows], grid.glyphs, least=least).within(grid.width)
+    columns = Columns.fitting([row.cells for row in rows], grid.glyphs, least=least)
+    columns = columns._replace(gap=gap).within(grid.width)
     for line, row in enumerate(rows, y):
         grid.write(0, line, columns.line(row.cells), row.ink)
     return columns.width

@@ -6,9 +6,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from gdtui.optim.charts.scales import Extent
 from gdtui.optim.linalg import Vector
 from gdtui.tui.drawing.grid import Bytes
-from gdtui.tui.drawing.raster import Viewport, line_patterns
+from gdtui.tui.drawing.raster import Viewport, line_patterns, point_patterns
 
 T = TypeVar("T")
 # The x and y of the line from one step to another, both included.
@@ -44,29 +45,12 @@ class Prefix(Generic[T]):
         return total
 
 
-class Extent(NamedTuple):
-    """Of the finite values of a line."""
-
-    low: float = math.inf
-    high: float = -math.inf
-    least_positive: float = math.inf
-
-    @staticmethod
-    def of(values: Vector) -> "Extent":
-        finite = values[np.isfinite(values)]
-        if not len(finite):
-            return Extent()
-        return Extent(
-            float(finite.min()), float(finite.max()), float(finite[finite > 0].min(initial=math.inf))
-        )
-
-    def __or__(self, other: "Extent") -> "Extent":
-        return Extent(min(self.low, other.low), max(self.high, other.high), min(self[2], other[2]))
-
-
 class Layer(NamedTuple):
     patterns: Bytes
-    marked: Bytes  # cells with an iterate that stands clear of the one before
+    iterates: Bytes  # those that stand clear of the one before
+
+    def __or__(self, other: "Layer") -> "Layer":
+        return Layer(self.patterns | other.patterns, self.iterates | other.iterates)
 
 
 class Trace:
@@ -83,17 +67,14 @@ class Trace:
         if view not in self._layers:
             if len(self._layers) > 2:
                 del self._layers[next(iter(self._layers))]
-            self._layers[view] = Prefix(
-                lambda a, b: self._draw(view, a, b), lambda a, b: Layer(a[0] | b[0], a[1] | b[1])
-            )
+            self._layers[view] = Prefix(lambda a, b: self._draw(view, a, b), Layer.__or__)
         return self._layers[view].upto(k)
 
     def _draw(self, view: Viewport, first: int, last: int) -> Layer:
-        dots, marked = view.dots(*self.points(first, last)), view.blank()
+        dots = view.dots(*self.points(first, last))
         gaps = np.abs(dots[1:] - dots[:-1])
-        clear = gaps[:, 0] >= 3 if self._series else (gaps[:, 0] >= 2) | (gaps[:, 1] >= 4)
-        marked[view.cells(np.where(clear[:, None], dots[1:], np.nan))] = 1
-        return Layer(line_patterns(view, dots), marked)
+        clear = gaps[:, 0] >= 5 if self._series else gaps.max(axis=1) >= 5
+        return Layer(line_patterns(view, dots), point_patterns(view, dots[1:][clear]))
 
 
 class Traces:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from gdtui.optim.problems.options import LossOptions
+from gdtui.tui.drawing.grid import Scroll
 from gdtui.tui.lessons.goals import is_met
 from gdtui.tui.lessons.lesson import Lesson, Page
 from gdtui.tui.state.jobs import Pending
@@ -22,6 +23,9 @@ class Study:
 
     def turn_to(self, index: int) -> None:
         self.index, self.scroll, self.met = index, 0, False
+
+    def scroll_by(self, scroll: Scroll, by: int) -> None:
+        self.scroll = scroll.clamped(scroll.clamped(self.scroll) + by)
 
     def is_on_task(self, session: Session) -> bool:
         """A goal counts on the page's own problem, start and δ, unless its solution changes them."""

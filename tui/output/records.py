@@ -71,10 +71,6 @@ def every(last: int, stride: int) -> Indices:
     return np.append(np.arange(0, last, stride), last)
 
 
-def heading(problem: Objective) -> str:
-    return f"{problem.title}: {problem.description}" if problem.title else problem.description
-
-
 def write_json(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
     about = {"problem": problem.name, "objective": problem.description, "weights": list(problem.weights)}
     out.write(json.dumps(about | {"notes": list(problem.notes)})[:-1] + ',\n "runs": [')
@@ -121,7 +117,7 @@ def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyp
     def say(line: str = "") -> None:
         out.write(glyphs.spell(line) + "\n")
 
-    say(heading(problem))
+    say(problem.heading)
     shown = problem.dimension if problem.dimension <= _TABLE_WEIGHTS else 3
     names = [_HEADINGS.get(name, name) for name in scalar_columns(problem)] + list(problem.weights[:shown])
     widths = [7, 12, *(max(9, width(glyphs.spell(name))) for name in names[2:])]

@@ -38,7 +38,8 @@ class Request(NamedTuple):
             settings |= RAW
         if len(self("optimizer")) > MAX_RUNS:
             raise InputError(f"at most {MAX_RUNS} optimizers can race; gdtui sweep runs more")
-        return (Scene() if self.subject is None else Scene(self.subject)).changed(settings)
+        scene = (Scene() if self.subject is None else Scene(self.subject)).changed(settings)
+        return scene._replace(x_axis=settings.get("x_axis", scene.usual_x_axis))
 
 
 class Parser(argparse.ArgumentParser):
@@ -112,7 +113,8 @@ def command_line(scene: Scene, seven_bit: bool = False) -> str:
     words = ["gdtui", f" {problem}" if problem.startswith(("--", "-o", "-h")) else problem]
     for field, value in scene.settings.items():
         option = OPTIONS[field]
-        if value == option.usual and field != "optimizer":
+        usual = scene.usual_x_axis if field == "x_axis" else option.usual
+        if value == usual and field != "optimizer":
             continue
         for text in map(written, value if option.repeats else [value]):
             if not option.metavar:

@@ -18,6 +18,11 @@ class Race(NamedTuple):
     runs: tuple[Run, ...]
     pair: tuple[int, ...]  # the two weights that are drawn, or the only one
 
+    @property
+    def chosen_pair(self) -> tuple[int, ...]:
+        """The pair, if the user chose it."""
+        return self.pair if self.scene.pair else ()
+
     def shown_weights(self, room: int) -> list[int]:
         """The weights to show where only so many fit: the pair, and then the first of the rest."""
         return sorted(list(dict.fromkeys([*self.pair, *range(min(self.problem.dimension, room))]))[:room])
@@ -55,8 +60,8 @@ def build_race(
     return Race(scene, problem, tuple(runs), _pair(scene, problem))
 
 
-def _settings(scene: Scene) -> tuple[tuple[float, ...] | None, float, int]:
-    return scene.start, scene.tol, scene.seed
+def _settings(scene: Scene) -> tuple[tuple[float, ...] | None, float, int, float]:
+    return scene.start, scene.tol, scene.seed, scene.passes
 
 
 def builds_quickly(scene: Scene, before: Race | None) -> bool:

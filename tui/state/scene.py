@@ -1,5 +1,6 @@
 """A scene: everything that decides the numbers on the screen, and how they are shown."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ class Scene(NamedTuple):
     start: tuple[float, ...] | None = None
     tol: float = DEFAULT_TOL
     seed: int = 0
+    passes: float = math.inf
     at: int = 0
 
     label: str = ""
@@ -47,6 +49,11 @@ class Scene(NamedTuple):
     def spec(self) -> ProblemSpec:
         data = DataOptions(**{field: getattr(self, field) for field in DataOptions._fields})
         return ProblemSpec(self.problem, data, self.shape)
+
+    @property
+    def usual_x_axis(self) -> str:
+        """Runs that have the same passes take different numbers of steps, so passes compare them."""
+        return "passes" if self.passes < math.inf else "steps"
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from functools import partial
 from time import perf_counter
 from typing import TypeVar
 
+from gdtui.optim.charts.figure import Subject
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
 from gdtui.optim.methods.parameters import DEFAULT_STEPS
@@ -17,13 +18,15 @@ from gdtui.optim.runs.run import Run
 from gdtui.optim.studies.minima import Minima, known_minima
 from gdtui.optim.verdicts.remedy import Phrasing, as_options
 from gdtui.optim.verdicts.verdict import Verdict, judge
+from gdtui.optim.wording import brief
 from gdtui.tui.state.jobs import QUICK, Jobs, Pending
 from gdtui.tui.state.race import Race
 from gdtui.tui.state.scene import Scene
-from gdtui.tui.state.travel import is_whole, lagging, step_cost, travel, work_a_slice
+from gdtui.tui.state.travel import Pace, step_cost, travel
 
 T = TypeVar("T")
 _TRAVEL = "running"
+_STEPS_AHEAD = 50
 # A key itself computes steps that cost less than this many microseconds, for this many seconds.
 _QUICK_STEP, _SECONDS_ON_A_KEY = QUICK / 8, 0.012
 
@@ -36,6 +39,7 @@ class Session:
         self._asked = self.wanted  # the same, even if the runs ended before it
         self.step = 0  # the step shown, which is as near to that as the runs have come
         self.limit: int | None = None  # a step at which runs that go on count as cut off
+        self.looks_ahead = False  # the charts show, faintly, where the selected run will go
         self.trouble = ""  # why the runs could not go further
         self._explainers: dict[Run, Explainer] = {}
 
@@ -59,9 +63,15 @@ class Session:
     def run(self) -> Run:
         return self.runs[self.selected]
 
-    def in_drawing_order(self) -> list[tuple[int, Run]]:
-        """The runs with their places, the selected one last so that it lies on top."""
-        return sorted(enumerate(self.runs), key=lambda entry: entry[0] == self.selected)
+    @property
+    def subject(self) -> Subject:
+        """What a figure of it shows."""
+        scene, places = self.scene, list(map(self.place, self.runs))
+        return Subject(self.runs, places, self.selected, self.race.chosen_pair, scene.y_axis, scene.x_axis)
+
+    def selected_first(self) -> list[tuple[int, Run]]:
+        """The runs with their indices, in the order in which they may claim a cell."""
+        return sorted(enumerate(self.runs), key=lambda entry: entry[0] != self.selected)
 
     def adopt(self, race: Race) -> None:
         gone = {self.problem, *self.runs} - {race.problem, *race.runs}
@@ -72,16 +82,63 @@ class Session:
         self.race = race
         self.go_to(race.scene.at)
 
+    def redisplay(self, race: Race) -> None:
+        """Takes the same runs, shown in another way. The cursor stays at the same point of the race."""
+        old, self.race = self.pace, race
+        if self.pace != old:
+            self.go_to(self._same_point(old, self.pace))
+
+    def step_under(self, leader: Run) -> int:
+        """The cursor's step if another run were selected. It differs only against passes or time."""
+        return self._same_point(self.pace, Pace.of(self.runs, leader, self.race.scene.x_axis))
+
+    def _same_point(self, old: Pace, new: Pace) -> int:
+        if old.measure == new.measure == "steps":
+            return self.step
+        if old.measure == new.measure:
+            return new.step_at(old.spent_at(self.step))
+        return old.place(self.run, self.step)
+
+    @property
+    def whereabouts(self) -> str:
+        """Where the cursor is, in words."""
+        pace = self.pace
+        if pace.measure == "steps":
+            return f"step {self.step}"
+        cost = pace.spent_at(self.step)
+        amount = (
+            f"{brief(1e3 * cost)} ms"
+            if pace.measure == "time"
+            else f"{brief(cost / self.problem.rows)} passes"
+        )
+        return f"step {self.place(self.run)}, {amount}"
+
+    @property
+    def pace(self) -> Pace:
+        return Pace.of(self.runs, self.run, self.race.scene.x_axis)
+
     def place(self, run: Run) -> int:
         """Where a run stands under the cursor. One that has ended stays at its end."""
-        return min(self.step, run.last)
+        return self.pace.place(run, self.step)
+
+    def horizon(self) -> int:
+        """How far the selected run is shown: to its place or, while looking ahead, some way beyond."""
+        run, place = self.run, self.place(self.run)
+        if not self.looks_ahead or self.step < self.wanted:
+            return place
+        goal, alone = place + _STEPS_AHEAD, Pace((run,), run, "steps")
+        with suppress(Pending, InputError):
+            cost = _STEPS_AHEAD * (step_cost(run) + run.problem.cost)
+            self.ask("ahead", run, goal, partial(travel, alone, goal), cost)
+            return min(goal, run.last)
+        return place
 
     def switches(self, run: Run) -> list[int]:
         """The steps so far at which a run changed stage."""
-        return [leg.first for leg in run.legs if 0 < leg.first <= self.step]
+        return [leg.first for leg in run.legs if 0 < leg.first <= self.place(run)]
 
     def has_ended(self, run: Run) -> bool:
-        return run.finished and self.step >= run.last
+        return run.finished and self.place(run) >= run.last
 
     @property
     def at_end(self) -> bool:
@@ -98,23 +155,23 @@ class Session:
 
     def catch_up(self) -> None:
         """Moves the cursor as far towards the wanted step as a key press allows. A job does the rest."""
-        is_travelling = any(job.label == _TRAVEL for job in self.jobs.running)
+        pace, is_travelling = self.pace, any(job.label == _TRAVEL for job in self.jobs.running)
         if not is_travelling and all(step_cost(run) < _QUICK_STEP for run in self.runs):
             deadline = perf_counter() + _SECONDS_ON_A_KEY
-            while (run := lagging(self.runs, self.wanted)) and perf_counter() < deadline:
-                work_a_slice(run, self.wanted)
-        if lagging(self.runs, self.wanted):
+            while (run := pace.lagging(self.wanted)) and perf_counter() < deadline:
+                pace.work_a_slice(run, self.wanted)
+        if pace.lagging(self.wanted):
             self._travel()
-        going = [run.surveyed - 1 for run in self.runs if not is_whole(run)]
-        if not going:
-            self.wanted = min(self.wanted, max(run.last for run in self.runs))
-        self.step = max(0, min([self.wanted, *going]))
+        reached = min(map(pace.reach, self.runs))
+        if reached == math.inf:
+            self.wanted = min(self.wanted, pace.end)
+        self.step = int(max(0, min(self.wanted, reached)))
 
     def _travel(self) -> None:
         try:
             with suppress(Pending):
-                work = partial(travel, self.runs, self.wanted)
-                self.jobs.ask(_TRAVEL, (self.runs, self.wanted), work, math.inf, _TRAVEL)
+                work = partial(travel, self.pace, self.wanted)
+                self.jobs.ask(_TRAVEL, (self.pace, self.wanted), work, math.inf, _TRAVEL)
         except InputError as error:  # out of memory: stay here, with the runs as they are
             self.trouble = str(error)
             self.halt()
@@ -132,11 +189,12 @@ class Session:
         work: Callable[[Progress], T],
         cost: float,
         label: str = "",
+        *,
+        runs_problem: bool = True,
     ) -> T:
         """`Jobs.ask`, for an answer that is forgotten with the run or the problem that it is about."""
-        return self.jobs.ask(
-            (slot, about), key, work, math.inf if self.problem.is_users_code else cost, label
-        )
+        may_take_any_time = runs_problem and self.problem.is_users_code
+        return self.jobs.ask((slot, about), key, work, math.inf if may_take_any_time else cost, label)
 
     def loss(self, run: Run) -> float:
         k = self.place(run)
@@ -149,7 +207,7 @@ class Session:
 
     def explanation(self, run: Run) -> Explanation | None:
         """The move from the cursor, or a run's last move once it has ended. None if it made none."""
-        k = min(self.step, run.last - 1)
+        k = min(self.place(run), run.last - 1)
         if k < 0 and not run.finished:
             raise Pending("Working…")
         if k < 0:

@@ -17,8 +17,10 @@ from gdtui.tui.drawing.ansi import CLEAR
 from gdtui.tui.terminal.incoming import Incoming
 from gdtui.tui.terminal.lifeline import Lifeline
 
-# Reports of every mouse move and of focus would flood a slow link. Old terminals print the rest as text.
-_UNWANTED = {"\x1b[?1003h", "\x1b[?1015h", "\x1b[?1004h", "\x1b[?2026$p", "\x1b[?2048$p", "\x1b[<u"}
+# Reports of every mouse move would flood a slow link, so only drags are asked for.
+_DRAGS_ONLY = {"\x1b[?1003h": "\x1b[?1002h", "\x1b[?1003l": "\x1b[?1002l"}
+# So would reports of focus. Old terminals print the rest as text.
+_UNWANTED = {"\x1b[?1015h", "\x1b[?1004h", "\x1b[?2026$p", "\x1b[?2048$p", "\x1b[<u"}
 _LEAVE_SCREEN = "\x1b[?1049l"
 
 
@@ -58,7 +60,7 @@ class Driver(LinuxDriver):
     def write(self, data: str) -> None:
         if data not in _UNWANTED and not data.startswith("\x1b[>"):
             # A terminal with no second screen would otherwise keep the last frame.
-            super().write(CLEAR + data if data == _LEAVE_SCREEN else data)
+            super().write(CLEAR + data if data == _LEAVE_SCREEN else _DRAGS_ONLY.get(data, data))
 
     def start_application_mode(self) -> None:
         if not self._is_reading:  # SIGCONT also follows a SIGSTOP, which the app never saw

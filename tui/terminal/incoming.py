@@ -87,4 +87,4 @@ class Incoming:
 
 def _as_modern_mouse(found: re.Match[bytes]) -> bytes:
     button, x, y = (part[0] - 32 for part in found.groups())
-    return b"\x1b[<%d;%d;%dM" % (button, x, y) if button in (0, 64, 65) and x > 0 and y > 0 else b""
+    return b"\x1b[<%d;%d;%dM" % (button, x, y) if button in (0, 32, 64, 65) and x > 0 and y > 0 else b""

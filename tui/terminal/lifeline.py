@@ -12,7 +12,7 @@ from gdtui.tui.output.files import discard_drafts
 # Longer than an orderly exit waits for a slow link.
 _PATIENCE = 4.0
 # Styles, mouse, paste marks and the second screen off; wrapping and the cursor on.
-_RESTORE = b"\x1b[m\x1b[?1000l\x1b[?1006l\x1b[?2004l\x1b[?1049l\x1b[?7h\x1b[?25h"
+_RESTORE = b"\x1b[m\x1b[?1000l\x1b[?1002l\x1b[?1006l\x1b[?2004l\x1b[?1049l\x1b[?7h\x1b[?25h"
 
 
 class Lifeline:

@@ -98,7 +98,9 @@ class Shell(App[None], inherit_bindings=False):
         elif isinstance(event, events.MouseDown) and event.button == 1:
             controls.click(desk, event.x, event.y)
         elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
-            controls.press(desk, "up" if isinstance(event, events.MouseScrollUp) else "down")
+            controls.wheel(desk, event.x, event.y, -1 if isinstance(event, events.MouseScrollUp) else 1)
+        elif isinstance(event, events.MouseMove) and event.button == 1:
+            controls.drag(desk, event.x, event.y)
         elif not isinstance(event, events.Key):
             return
         elif event.key == "ctrl+z":
@@ -167,7 +169,7 @@ class Shell(App[None], inherit_bindings=False):
             self._paint_in(next_change)
 
     def _send(self, terminal: Driver, grid: Grid) -> None:
-        text = ansi.changes(self._shown, grid, self.desk.look.palette)
+        text = ansi.changes(self._shown, grid)
         self._shown, self._painted = grid, monotonic()
         if text:
             terminal.write(text + self._pacer.send(len(text.encode())))

@@ -1,13 +1,14 @@
-"""The true loss along the step, under the two Taylor models that try to predict it."""
+"""The true loss along the step, beside the two Taylor models that try to predict it."""
 
 import numpy as np
 
+from gdtui.optim.charts.axes import Axis, linear
+from gdtui.optim.charts.scales import Extent
 from gdtui.optim.studies.local import profile
-from gdtui.tui.drawing.axes import Axis, linear
-from gdtui.tui.drawing.chart import Chart, fixed
+from gdtui.tui.drawing.chart import Chart, Line, draw_legend, fixed
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.trace import Extent
+from gdtui.tui.drawing.strokes import dashed
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import NotHere, View, move_of
 
@@ -15,8 +16,8 @@ _POINTS = 46
 
 
 class AlongView(View):
-    name, title, order = "along", "Along the step", 2
-    about = "the loss along s, with its first- and second-order models"
+    name, title, order = "along", "Along the step", 3
+    about = "the loss along s, with its tangent and its parabola"
 
     def draw(self, pane: Grid, session: Session) -> None:
         move, problem, index = move_of(session), session.problem, session.selected
@@ -38,28 +39,36 @@ class AlongView(View):
 
         # The view holds the step itself and what each model promises for it.
         near = (alpha >= 0) & (alpha <= 1.05)
-        low, high, _ = Extent.of(
-            np.concatenate([each[near] for each in curves[1:]] + [[move.loss, move.next_loss]])
-        )
+        promised = curves.loss[near], curves.first_order[near], curves.second_order[near]
+        low, high, _ = Extent.of(np.concatenate([*promised, [move.loss, move.next_loss]]))
         low = min(low, Extent.of(curves.loss).low)
         y = linear(low, high + (high - low) / 3)
-        title = self.title if move.step == session.step else "Along the last step"
-        chart = Chart(pane.part(0, 0, pane.width, pane.height - 1), title, fixed(x, y), gutter=5)
-        chart.subtitle("loss at w + α s, against α", "against α")
-        across = np.linspace(x.low, x.high, chart.view.columns * 2 + 1)[1::2]
-        dot = pane.glyphs.dot
-        chart.marks(across, np.interp(across, alpha, curves.first_order), dot, Ink.TEXT)
-        chart.line(alpha, curves.loss, Ink.RUN + index)
-        chart.marks(across[::3], np.interp(across[::3], alpha, curves.second_order), "+", Ink.GOOD)
+        is_next = move.step == session.place(session.run)
+        names = {0: "w", 1: "w+s", 2: "w+2s", 4: "w+4s"}
+        ticks = tuple((float(x.shares(place)), name) for place, name in names.items() if place < x.high)
+        chart = Chart(
+            pane, self.title if is_next else "Along the last step", fixed(x, y), x_ticks=ticks, gutter=5
+        )
+
+        has_colour = pane.look.palette.has_colour
+        chart.weave(
+            [
+                Line(chart.patterns(alpha, curves.loss), Ink.RUN + index, is_bold=True),
+                Line(dashed(chart.patterns(alpha, curves.first_order), 2, 1), Ink.FIRST, "t"),
+            ]
+        )
+        # Crosses lie over the loss without hiding it, where the two agree.
+        across = np.linspace(x.low, x.high, chart.view.columns * 2 + 1)[1::6]
+        chart.marks(across, np.interp(across, alpha, curves.second_order), "+", Ink.SECOND)
         chart.marks(tried, [min(trial.loss, y.limit(top=True)) for trial in move.trials], "?", Ink.BAD)
         chart.head(0, move.loss, index)
         landing = move.next_loss if np.isfinite(move.next_loss) else y.limit(top=True)
-        if chart.marks(1, landing, "X", Ink.BOLD):
-            chart.label(1, landing, " lands here", Ink.BOLD)
+        chart.marks(1, landing, "X", Ink.BOLD)
 
         beyond = sum(alpha > x.high for alpha in tried)
-        keys = [("── loss", Ink.RUN + index), (f"{dot} 1st order", Ink.TEXT), ("+ 2nd", Ink.GOOD)]
-        keys += [("? tried" + f", {beyond} further" * bool(beyond), Ink.BAD)] * bool(tried)
-        column = 6 if pane.width > 56 else 0
-        for text, ink in keys:
-            column = pane.write(column, pane.height - 1, text, ink) + 1 + (pane.width > 56)
+        trials = f"? tried, {beyond} further" if beyond else "? tried"
+        chart.subtitle(
+            *([f"X lands, {trials}", trials, "? tried"] if tried else ["X is where it lands", "X lands"])
+        )
+        tangent = "╌ tangent" if has_colour else "t tangent"
+        draw_legend(pane, [("━ loss", Ink.RUN + index), (tangent, Ink.FIRST), ("+ parabola", Ink.SECOND)])

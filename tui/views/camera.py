@@ -1,86 +1,136 @@
-"""Where a path chart looks, and what a place on it stands for."""
+"""Where a picture of the landscape looks, and what a place on it stands for."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from gdtui.optim.charts.axes import round_up
+from gdtui.optim.charts.window import Shot, Window
 from gdtui.optim.linalg import Matrix, Vector
-from gdtui.optim.problems.objective import Objective
 from gdtui.optim.wording import brief
-from gdtui.tui.drawing.axes import round_up
-from gdtui.tui.drawing.chart import Chart
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.planes import Plane, Window
+
+# A held shot is given up if one of a run's last so many points is out of it, or it is so many times too wide.
+_RECENT, _LOOSEST = 200, 2
+# A key moves the start by about this share of the window, and the mouse places it to about this share.
+_KEY_GRAIN, _MOUSE_GRAIN = 1 / 50, 1 / 400
 
 
 class Aim:
-    """Where the user has pointed a path chart. That holds until the problem or the plane changes."""
+    """What the user has asked of a camera. Left alone, it follows the paths."""
 
     def __init__(self) -> None:
-        self.window: Window | None = None
-        self.subject: object = None
+        self._subject: object = None  # what the shots are of
+        self._chosen: Shot | None = None  # by zooming or panning
+        self._held: Shot | None = None  # for as long as a slider or the start is moving
+        self._is_held_fast = False  # even if a path leaves it
 
-    def over(self, problem: Objective, plane: Plane) -> Window | None:
-        return self.window if self.subject == (problem, plane.key) else None
+    def fixed(self, session: Session) -> Shot | None:
+        """The shot to show whatever the paths do, if there is one."""
+        if self._subject != _subject(session):
+            return None
+        return self._chosen or (self._held if self._is_held_fast else None)
+
+    def steadied(self, shot: Shot, session: Session, steps: Sequence[int]) -> Shot:
+        """The held shot in place of this one, if it shows the runs as well up to those steps."""
+        held = self._held
+        if (
+            not held
+            or self._subject != _subject(session)
+            or held.window.is_stretched != shot.window.is_stretched
+        ):
+            return shot
+        recent = [
+            run.history.w[max(0, k - _RECENT) : k + 1] for run, k in zip(session.runs, steps, strict=True)
+        ]
+        is_as_good = held.window.holds(held.plane.project(np.vstack(recent))).all()
+        return held if is_as_good and held.window.size < _LOOSEST * shot.window.size else shot
+
+    def choose(self, shot: Shot | None, session: Session) -> None:
+        self._subject, self._chosen, self._held = _subject(session), shot, None
+
+    def hold(self, shot: Shot, session: Session, fast: bool) -> None:
+        if self._subject != _subject(session):
+            self.choose(None, session)
+        self._held, self._is_held_fast = shot, fast
+
+    def release(self) -> None:
+        self._held = None
+
+
+def _subject(session: Session) -> object:
+    """Another l2 is another problem, but the same plane."""
+    scene = session.race.scene
+    return scene.spec._replace(shape=scene.shape._replace(l2=0.0)), scene.pair, session.problem.dimension
 
 
 class Camera:
-    """Attached by a path chart. Its actions move the aim."""
+    """Attached by a picture of the landscape. Its actions move the aim."""
 
-    def __init__(self, aim: Aim, plane: Plane, home: Window, chart: Chart, session: Session) -> None:
-        self.plane, self.home, self.chart = plane, home, chart
-        self._target, self._session = aim, session
+    def __init__(self, aim: Aim, shown: Shot, session: Session) -> None:
+        self._aim, self._shown, self._session = aim, shown, session
 
     @property
-    def window(self) -> Window:
-        return self._target.over(self._session.problem, self.plane) or self.home
+    def shot(self) -> Shot:
+        """Keys can come faster than pictures, so the aim may be newer than what was shown."""
+        return self._aim.fixed(self._session) or self._shown
 
-    def _aim(self, window: Window | None) -> None:
-        self._target.window, self._target.subject = window, (self._session.problem, self.plane.key)
+    def _look_at(self, window: Window) -> None:
+        self._aim.choose(self.shot._replace(window=window), self._session)
+
+    def hold(self, fast: bool = False) -> None:
+        self._aim.hold(self.shot, self._session, fast)
 
     def zoom(self, factor: float) -> None:
         """About the selected run's iterate if that is in view, so that it stays in view."""
-        run, zoomed = self._session.run, self.window.zoomed(factor)
-        here = self.plane.axes @ run.history.w[self._session.place(run)]
-        in_view = all(
-            axis.low <= value <= axis.high
-            for axis, value in zip((self.chart.view.x, self.chart.view.y), here, strict=False)
-        )
-        if in_view and zoomed != self.window:
-            x, y = (here[[0, -1]] * (1 - factor) + np.array(zoomed[:2]) * factor).tolist()
+        run, (plane, window) = self._session.run, self.shot
+        zoomed, here = window.zoomed(factor), plane.project(run.history.w[[self._session.place(run)]])
+        if window.zoomed(1.01).holds(here)[0] and zoomed != window:
+            x, y = (here[0, [0, -1]] * (1 - factor) + np.array([window.x, window.y]) * factor).tolist()
             zoomed = zoomed._replace(x=x, y=y)
-        self._aim(zoomed)
+        self._look_at(zoomed)
 
     def pan(self, right: int, up: int) -> None:
-        window = self.window
-        stride = max(window.across, window.up) / 3
-        self._aim(window._replace(x=window.x + right * stride, y=window.y + up * stride))
+        window = self.shot.window
+        x, y = np.array([window.x, window.y]) + self._reach() * [right, up] / 3
+        self._look_at(window._replace(x=float(x), y=float(y)))
 
     def fit(self) -> None:
-        """To the paths so far, or back to the problem's own window if they are fitted already."""
-        session = self._session
-        paths: list[Matrix] = [run.history.w[: session.place(run) + 1] for run in session.runs]
-        paths += [w[None] for w in session.minima_so_far()[:1]]
-        fitted = Window.around(np.vstack([self.plane.project(path) for path in paths]), 1.2, 0)
-        size = max(fitted.across, fitted.up)
-        fitted = fitted._replace(across=max(fitted.across, size / 20), up=max(fitted.up, size / 20))
-        if fitted == self.window or not size or not session.step:
-            self._aim(None)
+        """Hands the camera back if the user has it, and else closes in on the paths so far."""
+        session, plane = self._session, self.shot.plane
+        paths: list[Matrix] = [plane.project(run.history.w[: session.place(run) + 1]) for run in session.runs]
+        size = Window.around(np.vstack(paths), 1.2).size
+        if self._aim.fixed(session) or not size:
+            self._aim.choose(None, session)
         else:
-            self._aim(fitted)
+            self._look_at(Window.around(np.vstack(paths), 1.2, size / 20))
 
     def nudged_start(self, right: int, up: int) -> tuple[float, ...]:
-        here, grain = self.plane.axes @ self._session.run.start, self._grain(2)
-        return self._start_at(here + grain * np.array([right, up])[: len(here)], grain)
+        here, grain = self.shot.plane.axes @ self._session.run.start, self._grain(_KEY_GRAIN)
+        return self._start_at(here + (grain * [right, up])[: len(here)], grain)
 
-    def clicked_start(self, column: int, row: int) -> tuple[float, ...]:
-        return self._start_at(np.array(self.chart.value_at(column, row)), self._grain(0.2))
+    def keep_in_view(self, start: Sequence[float]) -> None:
+        """Slides a held shot along, if the start is moved out of it."""
+        plane, window = self.shot
+        centre, place = np.array([window.x, window.y]), plane.project(np.array([start]))[0, [0, -1]]
+        is_out = np.abs(place - centre) > [window.across, window.up]
+        if is_out.any():
+            x, y = np.where(is_out, (centre + place) / 2, centre).tolist()
+            self._aim.hold(Shot(plane, window._replace(x=x, y=y)), self._session, fast=True)
 
-    def _grain(self, cells: float) -> float:
-        """A round distance of about so many cells."""
-        view = self.chart.view
-        return round_up(cells / 2 * (view.x.high - view.x.low) / view.columns)
+    def start_at(self, x: float, y: float) -> tuple[float, ...]:
+        return self._start_at(np.array([x, y]), self._grain(_MOUSE_GRAIN))
 
-    def _start_at(self, place: Vector, grain: float) -> tuple[float, ...]:
-        self._aim(self.window)  # the view holds still while the start moves over it
-        axes, start = self.plane.axes, self._session.run.start
-        place = np.round(place[: len(axes)] / grain) * grain
+    def _reach(self) -> Vector:
+        window = self.shot.window
+        return np.array([window.across, window.up] if window.is_stretched else [window.size] * 2)
+
+    def _grain(self, share: float) -> Vector:
+        """A round distance along each axis."""
+        return np.array([round_up(2 * share * reach) for reach in self._reach()])
+
+    def _start_at(self, place: Vector, grain: Vector) -> tuple[float, ...]:
+        axes, start = self.shot.plane.axes, self._session.run.start
+        place, grain = place[: len(axes)], grain[: len(axes)]
+        place = np.round(place / grain) * grain
         return tuple(float(brief(value, 12)) for value in start + (place - axes @ start) @ axes)

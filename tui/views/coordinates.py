@@ -7,22 +7,20 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from gdtui.optim.charts.axes import counting, linear, logarithmic
+from gdtui.optim.charts.scales import Extent
 from gdtui.optim.linalg import Vector
 from gdtui.optim.progress import Progress
 from gdtui.optim.runs.explain import Explainer
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import thinning
-from gdtui.tui.drawing.axes import counting, linear, logarithmic
-from gdtui.tui.drawing.chart import Chart, fixed, halves
+from gdtui.tui.drawing.chart import Chart, Line, fixed, halves
 from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.trace import Extent
+from gdtui.tui.drawing.palettes import WEIGHTS, Ink
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
 from gdtui.tui.state.travel import step_cost
 from gdtui.tui.views.view import View
-
-_MOST_WEIGHTS = 6
 
 
 class CoordinatesView(View):
@@ -30,7 +28,7 @@ class CoordinatesView(View):
         "coordinates",
         "Coordinates",
         "each weight and its effective rate, against t",
-        4,
+        5,
     )
 
     def __init__(self) -> None:
@@ -40,12 +38,17 @@ class CoordinatesView(View):
 
     def draw(self, pane: Grid, session: Session) -> None:
         run, names = session.run, session.problem.weights
-        shown = session.race.shown_weights(_MOST_WEIGHTS)
+        shown = session.race.shown_weights(WEIGHTS)
         k, rates = session.place(run), self._rates.setdefault(run, {})
-        legend = [f"{pane.glyphs.markers[place]} {names[i]}" for place, i in enumerate(shown)]
-        legend += [f"({len(shown)} of {len(names):,}; c picks)"] * (len(shown) < len(names))
-        body = pane.part(0, 0, pane.width, pane.height - _draw_legend(pane, legend))
-        upper, lower, abreast = halves(body)
+        markers = pane.glyphs.markers
+        legend = [f"{markers[place]} {names[i]}" for place, i in enumerate(shown)]
+        if len(shown) < len(names):
+            legend.append(f"({len(shown)} of {len(names):,}; c picks)")
+        upper, lower, abreast = halves(pane)
+        legend_places = _legend_places(lower, legend)
+        legend_rows = min(legend_places[-1][1] + 1, max(1, lower.height - 6))
+        if not abreast:
+            upper, lower, _ = halves(pane, legend_rows)
 
         def weight(i: int, first: int, last: int) -> tuple[Vector, Vector]:
             return np.arange(first, last + 1.0), run.history.w[first : last + 1, i]
@@ -60,17 +63,15 @@ class CoordinatesView(View):
             traces = [self.traces.get((run, title, i), partial(points, i)) for i in shown]
             low, high, least = reduce(Extent.__or__, (trace.extent(upto) for trace in traces))
             y = linear(low, high) if points is weight else logarithmic(least, high)
-            drawn = Chart(
-                area,
-                title,
-                fixed(counting(k), y),
-                x_labels=area is lower or abreast,
-                gutter=5,
-            )
+            x_ticks, notes = None if area is lower or abreast else (), legend_rows if area is lower else 0
+            drawn = Chart(area, title, fixed(counting(k), y), x_ticks=x_ticks, notes=notes, gutter=5)
+            layers = [trace.layer(drawn.view, upto) for trace in traces]
+            drawn.weave([Line(each.patterns, Ink.WEIGHT + i, markers[i]) for i, each in enumerate(layers)])
             for place, trace in enumerate(traces):
-                drawn.trace(trace, upto, place, tagged=True)
-                if not upto:
-                    drawn.marks(*trace.points(0, 0), pane.glyphs.markers[place], Ink.RUN + place)
+                across, up = trace.points(upto, upto)
+                drawn.marks(across[-1], up[-1], markers[place], Ink.WEIGHT + place)
+            for place, (entry, (column, row)) in enumerate(zip(legend, legend_places, strict=True)):
+                drawn.notes.write(column, row, entry, Ink.WEIGHT + place if place < len(shown) else Ink.DIM)
 
         chart(upper, "Weights", weight, k)
         last = min(max(0, k - 1), run.last - 1)
@@ -94,15 +95,12 @@ class CoordinatesView(View):
             )
 
 
-def _draw_legend(pane: Grid, entries: list[str]) -> int:
-    """Flows the entries over the last rows of the pane, and returns how many rows that took."""
-    most = 1 + pane.height // 20
-    room = max(6, pane.width // -(-len(entries) // most) - 1)
-    sizes = [min(room, pane.measure(entry)) for entry in entries]
-    rows = 1 if sum(sizes) + len(sizes) <= pane.width else most
-    x, y = 1, pane.height - rows
-    for place, (entry, size) in enumerate(zip(entries, sizes, strict=True)):
-        if x + size > pane.width:
-            x, y = 1, y + 1
-        x = pane.write(x, y, entry, Ink.DIM if place == _MOST_WEIGHTS else Ink.RUN + place, size) + 1
-    return rows
+def _legend_places(ruler: Grid, entries: list[str]) -> list[tuple[int, int]]:
+    """The column and the row of each, as they flow over as many rows as they need."""
+    places, x, y = [], 0, 0
+    for entry in entries:
+        if x and x + ruler.measure(entry) > ruler.width - 3:
+            x, y = 0, y + 1
+        places.append((x, y))
+        x += ruler.measure(entry) + 2
+    return places

@@ -1,27 +1,31 @@
 """What each run has paid: measured time, and evaluations of the loss and its derivatives."""
 
+from gdtui.optim.charts.labels import method_name
 from gdtui.optim.wording import brief
-from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.grid import Grid, first_shown
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.tables import Row, draw_table
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.labels import run_labels
 from gdtui.tui.views.loss import LossView
 
 
 class CostView(LossView):
-    name, title, about, order = "cost", "Cost", "the loss against compute time, and counts of evaluations", 8
+    name, title, about, order = "cost", "Cost", "the loss against compute time, and counts of evaluations", 9
 
     def draw(self, pane: Grid, session: Session) -> None:
-        wide, data = pane.width >= 56, bool(session.problem.rows)
-        counts = ["losses", "gradients", "Hessians"] if wide else ["ℓ", "g", "H"]
-        rows = [Row(["evaluations" if wide else "count of", *counts, "ms", *["passes"] * data], Ink.DIM)]
+        is_wide, has_rows = pane.width >= 58, bool(session.problem.rows)
+        heads = ["evaluations", "losses", "gradients", "Hessians"] if is_wide else ["count of", "ℓ", "g", "H"]
+        rows = [Row([*heads, "ms", "passes"] if has_rows else [*heads, "ms"], Ink.DIM)]
         room = max(1, pane.height // 3 - 1)
-        first = max(0, session.selected + 1 - room)
+        first = first_shown(len(session.runs), session.selected, room)
         for index, run in list(enumerate(session.runs))[first : first + room]:
             k, history = session.place(run), run.history
-            spent = [brief(1e3 * float(history.seconds[k]), 2), *[brief(run.passes(k))] * data]
-            name = f"{index + 1} {run_labels(run)[-1][:9]}"
-            rows.append(Row([name, *map(str, history.counts[k].tolist()), *spent], Ink.RUN + index))
-        self.draw_against("time", pane.part(0, 0, pane.width, pane.height - len(rows)), session)
-        draw_table(pane.part(1, 0, pane.width - 1, pane.height), pane.height - len(rows), rows)
+            cells = [
+                f"{index + 1} {method_name(run.steppers[-1])[:7]}",
+                *map(str, history.counts[k].tolist()),
+            ]
+            cells.append(brief(1e3 * float(history.seconds[k]), 2))
+            if has_rows:
+                cells.append(brief(run.passes(k)))
+            rows.append(Row(cells, Ink.RUN + index))
+        draw_table(self.draw_against("time", pane, session, notes=len(rows)).notes, 0, rows)

@@ -12,7 +12,8 @@ from gdtui.tui.views.view import NotHere, View
 
 
 class CurvatureView(View):
-    name, title, order = "curvature", "Curvature", 3
+    name, title, order = "curvature", "Curvature", 4
+    is_text = True
     about = "eigenvalues, condition number and the stable range of η"
 
     def draw(self, pane: Grid, session: Session) -> None:
@@ -50,7 +51,7 @@ class CurvatureView(View):
         inside.write(left, row, "|λ|, log scale" if inside.width - left > 18 else "", Ink.DIM)
         for line, i in enumerate(shown, row + 1):
             length = int(np.ceil(max(0, 1 + sizes[i] / decades) * (inside.width - left)))
-            inside.write(left, line, "■" * length, Ink.KEY if values[i] > 0 else Ink.BAD)
+            inside.write(left, line, "■" * length, Ink.SECOND if values[i] > 0 else Ink.BAD)
         if descends:
             line = row + len(rows) + 1
             note = "Each step multiplies the error along an eigenvector by its 1 - ηλ."

@@ -7,16 +7,16 @@ from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.tables import Row, draw_table, figure_or_dash
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.labels import run_labels
 from gdtui.tui.views.view import Clickable, Pick, View
 
 
 class HistoryView(View):
-    name, title, about, order = "history", "History", "a table of iterations; up and down move through it", 9
+    name, title, about, order = "history", "History", "a table of iterations", 10
+    is_text = True
 
     def draw(self, pane: Grid, session: Session) -> None:
         run, weights = session.run, session.race.pair
-        inside = pane.framed(f"History of {run_labels(run)[-1]}")
+        inside = pane.framed(f"History of run {session.selected + 1}")
         room, k, history = max(1, inside.height - 1), session.place(run), run.history
         # It scrolls by half a page, so that most steps move only the highlight.
         stride = max(1, room // 2)
@@ -24,16 +24,17 @@ class HistoryView(View):
         steps = np.arange(first, min(first + room, run.last + 1))
         if not is_sparse(run):
             run.measured(steps)
-        columns = [history.loss[steps], *(history.w[steps, i] for i in weights)]
-        columns += [history.grad_norm[steps], history.step_norm[steps], history.eta[steps]]
-        rows = [
-            Row(["t", "loss", *(session.problem.weights[i][:8] for i in weights), "‖g‖", "‖s‖", "η"], Ink.DIM)
-        ]
+        # Where the pane is narrow, the last are left off.
+        columns = [history.eta[steps], history.loss[steps], *(history.w[steps, i] for i in weights)]
+        columns += [history.grad_norm[steps], history.step_norm[steps]]
+        names = [session.problem.weights[i][:9] for i in weights]
+        rows = [Row(["t", "η", "loss", *names, "‖g‖", "‖s‖"], Ink.DIM)]
+        digits = 8 if inside.width >= 56 else 7
         for step, values in zip(steps.tolist(), np.column_stack(columns).tolist(), strict=True):
-            cells = [figure_or_dash(value, 8) for value in values]
+            cells = [figure_or_dash(value, digits) for value in values]
             rows.append(
                 Row([str(step), *cells], Ink.CHOSEN if step == k else Ink.TEXT if step < k else Ink.DIM)
             )
-        draw_table(inside, 0, rows, least=8)
+        draw_table(inside, 0, rows, gap=2 if inside.width >= 44 else 1)
         table = inside.part(0, 1, inside.width, len(steps))
         table.attach(Clickable(lambda _, row: Pick(step=first + row - table.box.y)))

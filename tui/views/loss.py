@@ -1,91 +1,90 @@
 """The loss of each run against steps, passes over the data or time."""
 
 from contextlib import suppress
-from functools import partial, reduce
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from gdtui.optim.charts.axes import counting
+from gdtui.optim.charts.scales import Extent, LossChart, spent
 from gdtui.optim.linalg import Indices, Vector
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed, thinning
-from gdtui.optim.wording import brief
-from gdtui.tui.drawing.axes import counting, linear, logarithmic
-from gdtui.tui.drawing.chart import Chart, fixed
+from gdtui.optim.wording import brief, listed
+from gdtui.tui.drawing.chart import Chart, Line, draw_legend, fixed
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.trace import Extent
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import Clickable, Pick, View
 
-_TITLES = {"gap": "Loss above the best", "gradient": "Gradient norm"}
-_UNITS = {"steps": "steps", "passes": "passes", "time": "ms"}
+Legend = list[tuple[str, int]]
 
 
 class LossView(View):
-    name, title, about, order = "loss", "Loss", "the loss or the gradient's norm, step by step", 1
+    name, title, about, order = "loss", "Loss", "the loss or the gradient's norm, step by step", 2
 
     def draw(self, pane: Grid, session: Session) -> None:
         self.draw_against(session.scene.x_axis, pane, session)
 
-    def draw_against(self, across: str, pane: Grid, session: Session) -> None:
-        mode, best, remark = session.scene.y_axis, session.best_loss(), ""
-        if mode == "gap" and best is None:
-            mode, remark = "linear", "no best loss is known"
-        floor = best if mode == "gap" and best else 0.0
-
-        def at(run: Run, steps: Indices) -> tuple[Vector, Vector]:
-            loss, grad_norm = run.measured(steps)
-            return _progress(run, steps, across), grad_norm if mode == "gradient" else loss - floor
+    def draw_against(self, across: str, pane: Grid, session: Session, notes: int = 0) -> Chart:
+        shown = LossChart.asked(session.scene.y_axis, across, session.best_loss())
+        runs, selected = session.runs, session.selected
 
         def between(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
-            return at(run, surveyed(run, first, last))
+            return shown.points(run, surveyed(run, first, last))
 
-        key, runs = (mode == "gradient", floor, across), session.in_drawing_order()
-        traces = [self.traces.get((run, key), partial(between, run)) for _, run in runs]
-        extents = [trace.extent(session.place(run)) for trace, (_, run) in zip(traces, runs, strict=True)]
-        extent = _shared_extent(extents, traces[0].extent(0).high)
-        held_out = None if mode in ("gap", "gradient") else _held_out(session)
-        if held_out:
-            extent |= Extent.of(held_out.losses)
-        if mode == "auto":
-            # Powers of ten best show a loss that heads for 0 or explodes, and keep a held-out curve apart.
-            to_zero = best is not None and abs(best) < 1e-12 and not session.problem.rows
-            explodes = extent.high > 1e3 * session.run.loss(0)
-            is_tested = "test_loss" in session.problem.measures
-            log = extent.low >= 0 and extent.high > 0 and (to_zero or explodes or is_tested)
-        else:
-            log = mode != "linear"
-        if log:
-            y = logarithmic(min(extent.least_positive, extent.high / 30), extent.high)
-            remark = "≤ 0 is drawn at the bottom" if extent.low <= 0 else remark
-        else:
-            y = linear(min(extent.low, extent.low if best is None else best), extent.high)
-        furthest = max(float(_progress(run, session.place(run), across)) for _, run in runs)
+        traces = [self.traces.get((run, shown), partial(between, run)) for run in runs]
+        places = list(map(session.place, runs))
+        ends = [*places[:selected], session.horizon(), *places[selected + 1 :]]
+        extents = [trace.extent(end) for trace, end in zip(traces, ends, strict=True)]
+        held_out = _held_out(session) if shown.shows_held_out(session.run) else None
+        y = shown.y_axis(session.run, extents, Extent.of(held_out.losses) if held_out else Extent())
+        furthest = max(float(spent(run, end, across)) for run, end in zip(runs, ends, strict=True))
         x = counting(furthest) if across == "steps" else counting(furthest, 1, whole=False)
-        chart = Chart(pane, _TITLES.get(mode, "Loss") + (" (log)" if log else ""), fixed(x, y), gutter=5)
-        unit = _UNITS[across]
-        chart.subtitle(remark and f"{remark}; {unit}", f"against {unit}", unit)
+        chart = Chart(pane, shown.title + (" (log)" if y.log else ""), fixed(x, y), notes=notes, gutter=5)
+        chart.subtitle(f"against {shown.unit}", shown.unit)
+
+        if ends[selected] > places[selected]:
+            chart.weave([Line(traces[selected].layer(chart.view, ends[selected]).patterns, Ink.FAINT)])
+        lines = chart.run_lines([trace.layer(chart.view, k) for trace, k in zip(traces, places, strict=True)])
+        legend: Legend = []
         if held_out:
-            _draw_held_out(chart, _progress(session.run, held_out.steps, across), held_out)
-        for trace, (index, run) in zip(traces, runs, strict=True):
-            chart.trace(trace, session.place(run), index, tagged=len(runs) > 1)
-        for index, run in runs:
-            try:
-                session.loss(run)  # on large data, this has it worked out in the background
-            except Pending:
-                continue
-            for step in session.switches(run):
-                (x_,), (y_,) = at(run, np.array([step]))
-                chart.switch(x_, y_, index)
-            (x_,), (y_,) = at(run, np.array([session.place(run)]))
-            if not chart.head(x_, y_, index):  # off the scale, or undefined
-                chart.head(x_, y.limit(top=not y_ < y.limit(top=False)), index)
+            xs = spent(session.run, held_out.steps, across)
+            chart.weave([*lines, Line(chart.patterns(xs, held_out.losses), Ink.TEXT, "t")])
+            legend += _mark_held_out(chart, xs, held_out)
+        else:
+            chart.weave(lines)
+        legend += _mark_runs(chart, shown, session)
+        if shown.mode != session.scene.y_axis:
+            legend.append(("no best loss is known", Ink.DIM))
+        if y.log and min(extent.low for extent in extents) <= 0:
+            legend.append(("≤ 0 is drawn at the bottom", Ink.DIM))
+        draw_legend(pane, legend)
         if across == "steps":
-            chart.canvas.attach(
-                Clickable(lambda column, row: Pick(step=round(chart.value_at(column, row)[0])))
+            chart.cells.attach(
+                Clickable(lambda column, row: Pick(step=round(chart.value_at(column, row)[0])), drags=True)
             )
+        return chart
+
+
+def _mark_runs(chart: Chart, shown: LossChart, session: Session) -> Legend:
+    """Their switches and their numbers. Returns what to say of those that are off the scale."""
+    off_scale: dict[str, list[str]] = {"above": [], "below": []}
+    for index, run in session.selected_first():
+        try:
+            session.loss(run)  # on large data, this has it worked out in the background
+        except Pending:
+            continue
+        xs, ys = shown.points(run, np.array([*session.switches(run), session.place(run)]))
+        for x, y in zip(xs[:-1], ys[:-1], strict=True):
+            chart.switch(x, y, index)
+        if not chart.head(xs[-1], ys[-1], index) and not np.isnan(ys[-1]):
+            off_scale["below" if ys[-1] < chart.view.y.limit(top=False) else "above"].append(str(index + 1))
+    return [
+        (f"{listed(sorted(names))} {side} the scale", Ink.DIM) for side, names in off_scale.items() if names
+    ]
 
 
 class _HeldOut(NamedTuple):
@@ -96,10 +95,8 @@ class _HeldOut(NamedTuple):
 
 
 def _held_out(session: Session) -> _HeldOut | None:
-    """None if there are no such rows, or not yet."""
+    """None until it is worked out."""
     run = session.run
-    if "test_loss" not in run.problem.measures:
-        return None
     k = session.place(run)
     steps = np.union1d(thinning(0, k), k)
     cost = len(run.unmeasured("test_loss", steps)) * run.problem.cost
@@ -110,31 +107,11 @@ def _held_out(session: Session) -> _HeldOut | None:
     return None
 
 
-def _draw_held_out(chart: Chart, xs: Vector, held_out: _HeldOut) -> None:
-    chart.line(xs, held_out.losses, Ink.BOLD)
+def _mark_held_out(chart: Chart, xs: Vector, held_out: _HeldOut) -> Legend:
+    sample = "──" if chart.pane.look.palette.has_colour else "t"
+    legend: Legend = [(f"{sample} test {brief(held_out.losses[-1])}", Ink.TEXT)]
     best = int(np.argmin(np.nan_to_num(held_out.losses, nan=np.inf)))
-    # In the top right corner, which a falling loss leaves empty.
-    lines = [f"── test {brief(held_out.losses[-1])}"]
     if best < len(xs) - 1:
-        chart.marks(xs[best], held_out.losses[best], chart.canvas.glyphs.minimum, Ink.BOLD)
-        lines.append(
-            f"{chart.canvas.glyphs.minimum} best {brief(held_out.losses[best])} at {held_out.steps[best]}"
-        )
-    for row, line in enumerate(lines):
-        chart.canvas.write_right(chart.canvas.width, row, line, Ink.BOLD)
-
-
-def _shared_extent(extents: list[Extent], first: float) -> Extent:
-    """In a race, a run that explodes or lands exactly must not squash the others into a line."""
-    whole, scale = reduce(Extent.__or__, extents), abs(first) or 1.0
-    tame = [each for each in extents if max(each.high, -each.low) < 1e12 * scale]
-    if len(extents) == 1 or not tame:
-        return whole
-    low, high, least = reduce(Extent.__or__, tame)
-    return Extent(low, max(high, min(whole.high, 100 * scale)), max(least, 1e-24 * scale))
-
-
-def _progress(run: Run, steps: Any, across: str) -> Any:
-    if across == "time":
-        return run.history.seconds[steps] * np.float64(1e3)
-    return run.passes(steps) if across == "passes" else steps
+        chart.marks(xs[best], held_out.losses[best], "B", Ink.BOLD)
+        legend.append((f"Best {brief(held_out.losses[best])} at {held_out.steps[best]}", Ink.BOLD))
+    return legend

@@ -1,16 +1,27 @@
-"""The panes of the main screen, which the app and gdtui plot both draw."""
+"""Lays out the charts and the panes below them, for the app and for gdtui plot."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from gdtui.optim.errors import InputError
 from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.registry import all_views
+from gdtui.tui.views.scenery import SceneryView
 from gdtui.tui.views.view import View
+
+_LOWER = ("step", "runs")
+_LEFT_SHARE = 0.58
+# A pane of text needs this many columns, and gains nothing from more than this many.
+_NARROWEST, _WIDEST_TEXT = 34, 72
+_SHORTEST_CHART = 8
 
 
 class Panes:
     def __init__(self) -> None:
         self._views: dict[str, View] = {}
+        self._needs = dict.fromkeys(_LOWER, 7)  # the rows that each last asked for
 
     def view(self, name: str) -> View:
         if name not in self._views:
@@ -18,28 +29,54 @@ class Panes:
         return self._views[name]
 
     def reset(self) -> None:
-        """Forgets every zoom and pan."""
+        """Forgets every zoom, pan and turn."""
         self._views.clear()
 
-    def draw(
-        self, charts: Grid, step: Grid | None, runs: Grid, session: Session, names: Sequence[str]
-    ) -> None:
-        names = list(dict.fromkeys(names))
-        split = (
-            charts.width
-            if len(names) == 1
-            else charts.width * (55 if names[0] == "path" and "step" not in names else 50) // 100
-        )
-        if names[-1] == "step" and len(names) > 1:
-            split = charts.width - max(44, charts.width // 2)
-        areas = [charts.part(0, 0, split, charts.height), charts.part(split, 0, charts.width, charts.height)]
-        for name, area in [*zip(names, areas, strict=False), ("step", step), ("runs", runs)]:
-            if area:
-                self.view(name).show(area, session)
+    def release_cameras(self) -> None:
+        for view in self._views.values():
+            if isinstance(view, SceneryView):
+                view.aim.release()
 
-    def draw_all(self, area: Grid, session: Session, names: Sequence[str]) -> None:
-        """The charts above, and the step and the runs below them."""
-        low = min(area.height // 2, 10 if area.height < 30 else 12 if area.height < 44 else 15)
-        top, split = area.height - low, area.width - max(34, area.width * 42 // 100)
-        step, runs = area.part(0, top, split, low), area.part(split, top, area.width, low)
-        self.draw(area.part(0, 0, area.width, top), step, runs, session, names)
+    def split(self, width: int, names: Sequence[str]) -> int:
+        """The column at which the left panes end and the right ones begin."""
+        right = max(_NARROWEST, width - round(width * _LEFT_SHARE))
+        if len(set(names)) > 1:
+            left_view, right_view = map(self.view, names)
+            if names[-1] == "step":
+                right = max(44, right)
+            if right_view.is_text:
+                right = min(right, _WIDEST_TEXT)
+            elif left_view.is_text:
+                right = max(right, width - _WIDEST_TEXT)
+            elif not isinstance(left_view, SceneryView) or names[-1] != "loss":
+                right = max(right, min(width // 2, width - 46))
+        return width - min(right, width * 6 // 10)
+
+    def draw_row(self, area: Grid, session: Session, names: Sequence[str], split: int) -> dict[str, Grid]:
+        """Returns each view's pane."""
+        panes = _abreast(area, names, split)
+        for name, pane in panes.items():
+            self.view(name).show(pane, session)
+        return panes
+
+    def rows_needed(self, name: str, ruler: Grid, session: Session) -> int:
+        with suppress(Pending, InputError):  # until it knows better, it holds still
+            self._needs[name] = self.view(name).rows_needed(ruler, session)
+        return self._needs[name]
+
+    def draw_all(self, area: Grid, session: Session, names: Sequence[str], least: int = 0) -> dict[str, Grid]:
+        """The step and the runs take the rows that they need, or `least`. The charts get the rest."""
+        split = self.split(area.width, names)
+        lower = [name for name in _LOWER if name not in names]
+        rulers = _abreast(area, lower, split)
+        low = max([least, *(self.rows_needed(name, ruler, session) for name, ruler in rulers.items())])
+        top = max(area.height - low, min(_SHORTEST_CHART, area.height // 2))
+        panes = self.draw_row(area.part(0, 0, area.width, top), session, names, split)
+        return panes | self.draw_row(area.part(0, top, area.width, area.height), session, lower, split)
+
+
+def _abreast(area: Grid, names: Sequence[str], split: int) -> dict[str, Grid]:
+    if len(set(names)) < 2:
+        return dict.fromkeys(names, area)
+    left, right = names
+    return {left: area.part(0, 0, split, area.height), right: area.part(split, 0, area.width, area.height)}

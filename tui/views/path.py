@@ -1,158 +1,109 @@
-"""The path of each run over the landscape of the loss."""
+"""The path of each run over the landscape of the loss, seen from above."""
 
 from contextlib import suppress
-from functools import partial
 
 import numpy as np
 
-from gdtui.optim.linalg import Matrix, Vector
-from gdtui.optim.problems.objective import Objective
-from gdtui.optim.progress import Progress
+from gdtui.optim.charts.planes import Plane
+from gdtui.optim.charts.relief import Relief, find_graph
+from gdtui.optim.charts.window import Shot, stretch_note
+from gdtui.optim.linalg import Vector
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
-from gdtui.optim.wording import point
-from gdtui.tui.drawing import landscape
-from gdtui.tui.drawing.axes import linear, round_up, tight
-from gdtui.tui.drawing.chart import Chart, fixed
+from gdtui.tui.drawing import shading
+from gdtui.tui.drawing.chart import Chart, Line, fixed
 from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.trace import Extent
+from gdtui.tui.drawing.palettes import Ink, Paper
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.camera import Aim, Camera
+from gdtui.tui.views.camera import Camera
 from gdtui.tui.views.overlays import draw_overlays
-from gdtui.tui.views.planes import Plane, Window
-from gdtui.tui.views.view import Clickable, Pick, View
-
-# A landscape of more rows than this is first drawn from a sample, while the true one is worked out.
-_SAMPLE_ROWS = 1000
+from gdtui.tui.views.scenery import SceneryView, write_remarks
+from gdtui.tui.views.view import Clickable, Pick
 
 
-class PathView(View):
+class PathView(SceneryView):
     name, title, about, order = "path", "Path", "the iterates on the landscape of the loss", 0
 
     def __init__(self) -> None:
         super().__init__()
-        self.aim = Aim()
-        self._shading: tuple[Matrix, Grid] | None = None
-
-    def plane(self, session: Session) -> Plane:
-        problem, pair = session.problem, session.race.pair
-        axes = (np.arange(problem.dimension) == np.array(pair)[:, None]).astype(float)
-        names = [problem.weights[i] for i in pair]
-        if problem.dimension <= 2:
-            title = f"Path: {names[0]}" if len(pair) == 1 else f"Path: {names[1]} against {names[0]}"
-            return Plane.through(problem.start, axes, title)
-        minima = session.minima_so_far()
-        anchor, where = (minima[0], "minimum") if minima else (session.run.start, "start")
-        notes = (f"other weights as at the {where}", f"through the {where}", f"at the {where}")
-        return Plane.through(anchor, axes, f"Slice: {names[1]} against {names[0]}", notes)
-
-    def window(self, plane: Plane, session: Session) -> Window:
-        problem, start = session.problem, session.run.start
-        if problem.window is not None:
-            corners = problem.window
-            return Window.around(
-                plane.project(np.vstack([corners, start + (start - corners.mean(axis=0)) / 10])), 1, 0
-            )
-        minima = session.minima_so_far()
-        points = plane.project(np.array([start, *minima]))
-        if problem.model:
-            reach = problem.reach(start)
-            if minima:
-                return Window.around(points, 1.7, reach / 2)
-            # With no minimum the weights grow for ever, and the window follows in jumps.
-            ends = plane.project(np.array([run.history.w[session.place(run)] for run in session.runs]))
-            furthest = np.abs(ends - points[0]).max(initial=4 * reach, where=np.abs(ends) < 1e6)
-            return Window.around(points, 1, round_up(1.1 * furthest))
-        if minima and np.ptp(points, axis=0).any():
-            return Window.around(
-                points, 2.5 if len(minima) == 1 else 1.5, float(np.ptp(points, axis=0).max()) / 2
-            )
-        return Window.around(points, 1, 2 * max(1.0, float(np.abs(points).max())))
+        self._ground: tuple[Relief, Grid] | None = None
 
     def draw(self, pane: Grid, session: Session) -> None:
-        plane = self.plane(session)
-        home, flat = self.window(plane, session), len(plane.axes) == 2
-        window = self.aim.over(session.problem, plane) or home
-        chart = Chart(pane, plane.title, window.axes) if flat else self._curve(pane, plane, window, session)
-        camera = Camera(self.aim, plane, home, chart, session)
+        plane, _ = shot = self.shot(session)
+        is_map = len(plane.axes) == 2
+        chart, remarks = self._map(pane, shot, session) if is_map else self._graph(pane, shot, session)
+        camera = Camera(self.aim, shot, session)
         pane.attach(camera)
-        chart.canvas.attach(Clickable(lambda column, row: Pick(start=camera.clicked_start(column, row))))
-        remarks = [self._shade(chart, plane, session)] if flat else []
+        chart.cells.attach(
+            Clickable(
+                lambda column, row: Pick(start=camera.start_at(*chart.value_at(column, row))), drags=True
+            )
+        )
 
-        def between(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
-            if flat:
+        def placing(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
+            if is_map:
                 found = plane.project(run.history.w[first : last + 1])
                 return found[:, 0], found[:, 1]
             steps = np.union1d(surveyed(run, first, last), last)
             return run.history.w[steps, 0], run.measured(steps).loss
 
-        def place(run: Run, step: int) -> tuple[float, float]:
-            x, y = between(run, step, step)
-            return x[-1], y[-1]
-
-        for index, run in session.in_drawing_order():
-            trace = self.traces.get((run, plane.key), partial(between, run), series=False)
-            chart.trace(trace, session.place(run), index)
-        if flat and session.scene.show:
+        self.draw_paths(chart, session, placing, plane.key)
+        if is_map and session.scene.show:
             with suppress(Pending):
                 remarks.append(draw_overlays(chart, plane, session))
-        for w, loss in zip(session.minima_so_far(), session.minimum_losses_so_far(), strict=False):
-            spot = plane.axes @ w
-            chart.marks(spot[0], spot[1] if flat else loss, pane.glyphs.minimum, Ink.MARK)
-        chart.marks(*place(session.run, 0), "S", Ink.MARK)
-        for index, run in session.in_drawing_order():
-            for step in session.switches(run):
-                chart.switch(*place(run, step), index)
-        for index, run in session.in_drawing_order():
-            x, y = place(run, session.place(run))
-            if not chart.head(x, y, index):
-                remarks.append(f"{index + 1} is off view at {point([x, y][: len(plane.axes)])}")
-        chart.subtitle(*plane.notes)
-        for row, remark in enumerate([*filter(None, remarks)][::-1][: 1 + chart.view.rows // 6], 1):
-            chart.canvas.write(0, chart.view.rows - row, f"{remark} ", Ink.MARK)
+        _mark_minima(chart, plane, session)
+        write_remarks(chart.cells, remarks + self.mark_runs(chart, session, placing, shot))
 
-    def _curve(self, pane: Grid, plane: Plane, window: Window, session: Session) -> Chart:
-        """With one weight, the graph of the loss."""
-        problem, x = session.problem, tight(window.x - window.across, window.x + window.across)
-        xs = np.linspace(x.low, x.high, 161)
-        losses = session.ask("curve", problem, x, lambda _: problem.losses(xs[:, None]), 50 * problem.cost)
-        low, high, _ = Extent.of(losses)
-        if np.isfinite(losses).any():  # a pole must not flatten the rest
-            lower, upper = np.percentile(losses[np.isfinite(losses)], [15, 85])
-            low, high = max(low, lower - 3 * (upper - lower)), min(high, upper + 3 * (upper - lower))
-        chart = Chart(pane, plane.title, fixed(x, linear(low, high)))
-        undefined = np.isnan(losses[np.linspace(0, 160, chart.view.columns).round().astype(int)])
-        chart.canvas.chars[:, undefined] = ord(pane.glyphs.spell("░"))
-        chart.canvas.inks[:, undefined] = Ink.FRAME
-        graph = self.traces.get((problem, x), lambda a, b: (xs, losses))
-        chart.lay(graph.layer(chart.view, 0).patterns, Ink.CONTOUR)
-        return chart
-
-    def _shade(self, chart: Chart, plane: Plane, session: Session) -> str:
-        problem, view = session.problem, chart.view
-
-        def heights(slot: str, of: Objective, cost: float) -> Matrix:
-            def work(progress: Progress) -> Matrix:
-                coarse = bool(problem.rows) or problem.cost > 30
-                return landscape.heights(of.plane(plane.origin, plane.axes), view, coarse, progress)
-
-            return session.ask(f"{self.name} {slot}", problem, (plane.key, view), work, cost, "landscape")
-
-        remark = ""
+    def _map(self, pane: Grid, shot: Shot, session: Session) -> tuple[Chart, list[str]]:
+        plane, window = shot
+        # A cell is twice as tall as it is wide.
+        chart = Chart(pane, plane.title, lambda columns, rows: window.axes(columns, 2 * rows))
+        x, y, columns, rows = chart.view
+        stretch, remarks = stretch_note(plane, x, y, columns, 2 * rows), []
+        notes = [", ".join(filter(None, [stretch, note])) for note in (*plane.notes, "")]
+        if not pane.subtitle(plane.title, notes):
+            remarks.append(stretch)
         try:
-            values = heights("landscape", problem, 0 if problem.rows <= _SAMPLE_ROWS else np.inf)
+            relief, remark = self.relief(session, plane, x, y, (2 * rows, 2 * columns))
         except Pending:
-            if not problem.rows:
-                return "the landscape is on its way"
-            sample = session.ask("sample", problem, (), lambda _: problem.thinned(_SAMPLE_ROWS), 0)
-            values, remark = heights("sketch", sample, 0), f"sketched from {_SAMPLE_ROWS} rows"
-        if (
-            not self._shading
-            or self._shading[0] is not values
-            or self._shading[1].glyphs != chart.canvas.glyphs
-        ):
-            self._shading = values, landscape.shaded(values, chart.canvas.glyphs)
-        chart.canvas.paste(self._shading[1])
-        return remark or ("░ undefined" if np.isnan(values).any() else "")
+            return chart, [*remarks, "the landscape is on its way"]
+        if not self._ground or self._ground[0] is not relief or self._ground[1].look != pane.look:
+            self._ground = relief, shading.landscape(relief, pane.look)
+        chart.cells.paste(self._ground[1])
+        shading.draw_key(pane.bottom_edge(), "loss", Paper.BAND, relief.levels.tolist())
+        return chart, [*remarks, remark, _undefined_remark(relief.heights)]
+
+    def _graph(self, pane: Grid, shot: Shot, session: Session) -> tuple[Chart, list[str]]:
+        """With one weight, the graph of the loss."""
+        problem, (x, _) = session.problem, shot.window.axes(1, 1)
+        graph = session.ask("graph", problem, x, lambda _: find_graph(problem, x), 50 * problem.cost)
+        chart = Chart(pane, shot.plane.title, fixed(x, graph.y))
+        samples = np.linspace(0, len(graph.losses) - 1, chart.view.columns).round().astype(int)
+        undefined = np.isnan(graph.losses[samples])
+        chart.cells.chars[:, undefined], chart.cells.inks[:, undefined] = ord(shading.UNDEFINED), Ink.FRAME
+        trace = self.traces.get((problem, x), lambda first, last: (graph.weights, graph.losses))
+        chart.weave([Line(trace.layer(chart.view, 0).patterns, Ink.TEXT)])
+        return chart, [_undefined_remark(graph.losses)]
+
+
+class DirectionsView(PathView):
+    name, title, about = "directions", "Main directions", "the path in the plane where it spreads most"
+    order, is_in_menu = 20, False
+    follows_spread = True
+
+
+def _undefined_remark(losses: Vector) -> str:
+    return f"{shading.UNDEFINED * 3} undefined" if np.isnan(losses).any() else ""
+
+
+def _mark_minima(chart: Chart, plane: Plane, session: Session) -> None:
+    """If none is in view, the best one gets a pointer at the edge."""
+    star = chart.cells.glyphs.minimum
+    spots = plane.spots(session.minima_so_far(), session.minimum_losses_so_far())
+    if not spots or chart.marks([x for x, _ in spots], [y for _, y in spots], star, Ink.MARK):
+        return
+    (x, y), view = spots[0], chart.view
+    column, row, _ = view.nearest_cell(x, y)
+    way = "▾" if y < view.y.low else "▴" if y > view.y.high else "◂" if x < view.x.low else "▸"
+    chart.cells.write(min(column, view.columns - 2), row, way + star if way == "◂" else star + way, Ink.MARK)

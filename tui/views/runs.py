@@ -1,46 +1,82 @@
 """The table of the runs in the race."""
 
+from typing import NamedTuple
+
+from gdtui.optim.charts.labels import run_label, short_label
 from gdtui.optim.errors import InputError
 from gdtui.optim.wording import brief
-from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.grid import Grid, first_shown
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.labels import run_labels, verdict_ink
-from gdtui.tui.views.view import Clickable, Pick, View
+from gdtui.tui.views.view import Clickable, Pick, View, verdict_ink
+
+_NAME_COLUMN = 4
+_LOSS_COLUMNS = 10
+
+
+class _Row(NamedTuple):
+    run: int
+    name: str  # or the part of it that is on this row
+    is_first: bool
+    loss: str = ""
+    verdict: str = ""
 
 
 class RunsView(View):
-    name, title, about, order = "runs", "Runs", "each run's loss and verdict", 12
+    name, title, about, order = "runs", "Runs", "each run's loss and verdict", 22
+    is_in_menu = False
+
+    def rows_needed(self, ruler: Grid, session: Session) -> int:
+        return 2 + len(_rows(ruler, session))
 
     def draw(self, pane: Grid, session: Session) -> None:
-        inside = pane.framed(self.title)
-        inside = pane.part(1, 1, inside.width + 1, inside.height)
-        losses, verdicts = zip(
-            *(_standing(index, session) for index in range(len(session.runs))), strict=True
-        )
-        labels, count = [run_labels(run) for run in session.runs], len(session.runs)
-        end = inside.width - max(len(verdict) + 1 if verdict else 0 for verdict in verdicts)
-        room = end - 5 - max(map(len, losses))
-        # Where one line would cut a name short, the loss and the verdict go on a second.
-        is_cut = any(inside.measure(each[0]) > room for each in labels)
-        depth = 2 if is_cut and 2 * count <= inside.height else 1
-        room = room if depth == 1 else inside.width - 4
+        pane.framed(self.title)
+        inside = pane.part(1, 1, pane.width - 3, pane.height - 2)
+        rows, count = _rows(pane, session), len(session.runs)
+        end = inside.width - max(len(row.verdict) + 1 if row.verdict else 0 for row in rows)
         pane.write_right(end + 2, 0, " loss ", Ink.DIM)
-        first = max(0, session.selected + 1 - inside.height)
-        inside.attach(Clickable(lambda _, row: Pick(select=first + (row - inside.box.y) // depth)))
-        for index in range(first, count):
-            row, chosen = depth * (index - first), index == session.selected
-            inside.write(0, row, ">" if chosen and count > 1 else " ", Ink.BOLD)
-            inside.write(1, row, str(index + 1), Ink.HEAD + index)
-            inside.write(2, row, pane.glyphs.markers[index], Ink.RUN + index)
-            name = next((text for text in labels[index] if inside.measure(text) <= room), labels[index][-1])
-            inside.write(4, row, name, Ink.BOLD if chosen else Ink.TEXT, room)
-            inside.write_right(end, row + depth - 1, losses[index])
-            inside.write(end + 1, row + depth - 1, verdicts[index], verdict_ink(verdicts[index]))
-        if depth * count < inside.height - 1 and inside.height >= 8:
-            hint = "a adds a run to race" if count == 1 else "tab selects, x removes"
-            inside.write(1, inside.height - 1, hint, Ink.DIM)
+        chosen = max(place for place, row in enumerate(rows) if row.run == session.selected)
+        shown = rows[first_shown(len(rows), chosen, inside.height) :][: inside.height]
+        for y, row in enumerate(shown):
+            is_chosen = row.run == session.selected
+            if row.is_first:
+                inside.write(0, y, ">" if is_chosen and count > 1 else " ", Ink.BOLD)
+                inside.write(1, y, str(row.run + 1), Ink.HEAD + row.run)
+                if not (pane.glyphs.has_fine_dots and pane.look.palette.has_colour):
+                    inside.write(2, y, pane.glyphs.markers[row.run], Ink.RUN + row.run)
+            inside.write(_NAME_COLUMN, y, row.name, Ink.RUN + row.run)
+            inside.write_right(end, y, row.loss)
+            inside.write(end + 1, y, row.verdict, verdict_ink(row.verdict))
+        inside.part(0, 0, inside.width, len(shown)).attach(
+            Clickable(lambda _, y: Pick(select=shown[y - inside.box.y].run))
+        )
+        hints = (
+            ["a add  B branch", "a add"] if count == 1 else ["a add  B branch  x remove", "a add  x remove"]
+        )
+        if len(shown) < len(rows):
+            hints = [f"{count} runs; 1 to {count} select"]
+        hint = next((text for text in hints if len(text) + 4 <= pane.width), "")
+        pane.write_right(pane.width - 1, pane.height - 1, f" {hint} " * bool(hint), Ink.DIM)
+
+
+def _rows(ruler: Grid, session: Session) -> list[_Row]:
+    """A name is never cut. It loses what it shares with its likes, and then runs on to further rows."""
+    standings = [_standing(index, session) for index in range(len(session.runs))]
+    full_room = ruler.width - 3 - _NAME_COLUMN
+    verdict_room = max(len(verdict) + 1 if verdict else 0 for _, verdict in standings)
+    room = full_room - _LOSS_COLUMNS - verdict_room
+    rows = []
+    for index, (run, standing) in enumerate(zip(session.runs, standings, strict=True)):
+        label = run_label(run)
+        if ruler.measure(label) > 2 * full_room or (ruler.measure(label) > room and len(standings) > 3):
+            label = short_label(run, session.runs)
+        lines = list(ruler.wrap(label, full_room))
+        if ruler.measure(lines[-1]) > room:
+            lines.append("")
+        rows += [_Row(index, line, not place) for place, line in enumerate(lines[:-1])]
+        rows.append(_Row(index, lines[-1], len(lines) == 1, *standing))
+    return rows
 
 
 def _standing(index: int, session: Session) -> tuple[str, str]:

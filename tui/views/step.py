@@ -4,9 +4,11 @@ import math
 import re
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from gdtui.optim.charts.labels import method_name
 from gdtui.optim.linalg import norm
 from gdtui.optim.runs.explain import Explanation, Line
 from gdtui.optim.wording import brief, counted, listed
@@ -14,15 +16,30 @@ from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.drawing.tables import figure
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.labels import method_name, verdict_ink
-from gdtui.tui.views.view import View
+from gdtui.tui.views.view import View, verdict_ink
 
 _CELL = 10
+_MATRIX_ROWS = 2
+_NOT_POSITIVE = "H is not positive: no lowest point"
 _SPACED_SIGN = re.compile(r" ([-+=]) ")
 
 
 class StepView(View):
-    name, title, about, order = "step", "Step", "the next step's arithmetic", 11
+    name, title, about, order = "step", "Step", "the next step's arithmetic", 21
+    is_text = True
+
+    def rows_needed(self, ruler: Grid, session: Session) -> int:
+        """The same for every step of a stage, so that the charts hold still. A verdict may need more."""
+        run, inside, rows = session.run, ruler.part(0, 0, ruler.width - 4, 1), 0
+        if move := session.explanation(run):
+            depth = min(session.problem.dimension, _MATRIX_ROWS)
+            rows = sum(depth if np.ndim(line.value) == 2 else 1 for line in arithmetic(move))
+            rows += 2 + (move.rows is not None)
+            if move.hessian is not None and not session.problem.convex:
+                rows += len(inside.wrap(_NOT_POSITIVE))
+        if verdict := session.verdict(run):
+            rows = max(rows, len(inside.wrap(session.reason(run, verdict))) + 2)
+        return 2 + rows
 
     def draw(self, pane: Grid, session: Session) -> None:
         run = session.run
@@ -33,6 +50,8 @@ class StepView(View):
                 f"{method_name(run.leg_from(max(0, k - 1)).stepper)}: {verdict.name} at step {k}"
             )
             row = inside.paragraph(0, session.reason(run, verdict), verdict_ink(verdict.name))
+            if row > inside.height:
+                pane.write_right(pane.width - 1, pane.height - 1, " d shows it all ", Ink.KEY)
             below = inside.part(0, row + (inside.height - row > 2), inside.width, inside.height)
             if below.height < 2:
                 return
@@ -48,15 +67,18 @@ class StepView(View):
         title = f"{method_name(move.stepper)}: next move"
         inside = pane.framed(title)
         lines = arithmetic(move)
-        remarks = summary(move, run.tol, inside)
+        remarks = [line for remark in summary(move, run.tol, inside) for line in inside.wrap(remark)]
         vectors = sum(np.ndim(line.value) > 0 for line in lines)
         remarks = remarks[: max(2, inside.height - vectors)]
         table = inside.part(0, 0, inside.width, inside.height - len(remarks))
         # The names of the weights sit in the top edge, which saves a row.
         edge = pane.part(2, 0, inside.width + 1, 1)
         used = _draw_lines(edge, table, lines, session, pane.measure(title) + 1)
-        for row, remark in enumerate(remarks, min(used + 1, table.height)):
-            inside.write(0, row, remark)
+        if session.problem.dimension > used.columns:
+            note = f" d shows all {session.problem.dimension:,} weights "
+            pane.write_right(pane.width - 1, pane.height - 1, note, Ink.DIM)
+        for row, remark in enumerate(remarks, min(used.rows + 1, table.height)):
+            inside.write(0, row, remark, Ink.BAD if remark in _NOT_POSITIVE else Ink.TEXT)
 
 
 def arithmetic(move: Explanation) -> list[Line]:
@@ -75,9 +97,8 @@ def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
         remarks.append(next((text for text in lists if len(text) <= grid.width), head + listed(rows, 1)))
     if move.hessian is not None and len(move.s) <= 100 and np.isfinite(move.hessian).all():
         values = np.linalg.eigvalsh(move.hessian)
-        remarks += ["H is not positive: the model has no minimum"] * bool(
-            values[0] < -1e-12 * abs(values[-1])
-        )
+        if values[0] < -1e-12 * abs(values[-1]):
+            remarks.insert(0, _NOT_POSITIVE)
     return remarks
 
 
@@ -106,8 +127,13 @@ def label(line: Line) -> str:
     return f"{line.name} = {line.formula}" if line.formula else line.name
 
 
-def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session, taken: int = 0) -> int:
-    """Quantities down, weights across. Returns the rows used. The edge's first `taken` columns are in use."""
+class _Used(NamedTuple):
+    rows: int
+    columns: int  # one for each weight that is shown
+
+
+def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session, taken: int = 0) -> _Used:
+    """Quantities down, weights across. The edge's first `taken` columns are in use."""
     names, dimension = session.problem.weights, session.problem.dimension
     per_weight = [line for line in lines if np.shape(line.value) in ((dimension,), (dimension, dimension))]
     left = max(taken, *(grid.measure(label(line)) for line in per_weight))
@@ -123,10 +149,9 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
         text = text if grid.measure(text) < cell - 1 else f"{text[: cell - 6]}~{text[-3:]}"
         edge.write_right(left + place * cell + 1, 0, f" {text} ", Ink.DIM)
 
-    hidden = dimension - len(columns)
     matrices = sum(np.ndim(line.value) == 2 for line in per_weight)
     spare, row = grid.height - len(lines), 0
-    depth = 1 + max(0, spare - bool(hidden)) // max(1, matrices)
+    depth = 1 + max(0, spare) // max(1, matrices)
     for line in lines[max(0, -spare) :]:
         ink = Ink.BOLD if line.name == "s" else Ink.TEXT
         if not any(line is each for each in per_weight):
@@ -145,9 +170,7 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
             text = "".join(figure(value, cell - 2).rjust(cell) for value in values[columns].tolist())
             grid.write(left + 1, row, text[1:], ink)
             row += 1
-    if hidden and row < grid.height:
-        grid.write_right(left + len(columns) * cell, row, f"d shows all {dimension:,} weights", Ink.DIM)
-    return row
+    return _Used(row, len(columns))
 
 
 def scalar_text(value: object) -> str:

@@ -10,16 +10,16 @@ from gdtui.optim.runs.run import Run, make_stepper
 from gdtui.optim.studies import sweep
 from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import brief
+from gdtui.tui.drawing.chart import draw_legend
 from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.sweep_charts import Trial, draw_curves, draw_map
-from gdtui.tui.views.view import Clickable, Offer, Offers, Pick, View
+from gdtui.tui.views.view import Clickable, Offer, Offers, Pick, View, verdict_ink
 
 
 class SweepView(View):
-    name, title, about, order = "sweep", "Sweep", "steps to a target and final loss, against a parameter", 7
+    name, title, about, order = "sweep", "Sweep", "steps to a target and final loss, against a parameter", 8
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,16 +32,13 @@ class SweepView(View):
             "axes", run, vary, lambda _: sweep.read_axes(run, vary or [_default_range(run)]), 0
         )
         trials = self._trials(axes, session)
-        verdicts = "  ".join(dict.fromkeys(f"{trial.letter} {trial.verdict}" for trial in trials))
-        captions = pane.wrap(verdicts, pane.width - 1)[:2]
-        body = pane.part(0, 0, pane.width, pane.height - len(captions))
         if len(axes) == 1:
             loss_title = "Final test loss" if run.problem.measures else "Final loss"
-            spots = draw_curves(body, _title(trials), loss_title, axes[0], trials)
+            spots = draw_curves(pane, _title(trials), loss_title, axes[0], trials)
         else:
-            spots = draw_map(body, _title(trials), axes[0], axes[1], trials)
-        for row, caption in enumerate(captions, body.height):
-            pane.write(1, row, caption, Ink.DIM)
+            spots = draw_map(pane, _title(trials), axes[0], axes[1], trials)
+        verdicts = {f"{trial.letter} {trial.verdict}": verdict_ink(trial.verdict) for trial in trials}
+        draw_legend(pane, list(verdicts.items()))
 
         def nearest(column: int, row: int) -> Pick | None:
             near = [trial for slack in (0, -1, 1) for box, trial in spots if box.holds(column + slack, row)]
@@ -53,11 +50,21 @@ class SweepView(View):
     def _trials(self, axes: list[sweep.Axis], session: Session) -> list[Trial]:
         """Keeps the sweep going in the background, and returns what it has so far."""
         run, scene = session.run, session.scene
-        steps = run.step_limit(scene.steps, math.inf)
+        steps = run.step_limit(scene.steps)
         # Runs that differ only in the varied value share one sweep.
         first = sweep.varied(run.plan, axes, [axis.values[0] for axis in axes])
         stages = [(stage.method, sorted(stage.given)) for stage in first]
-        question = session.problem, stages, axes, scene.start, scene.tol, scene.seed, scene.target, steps
+        question = (
+            session.problem,
+            stages,
+            axes,
+            scene.start,
+            scene.tol,
+            scene.seed,
+            scene.target,
+            steps,
+            scene.passes,
+        )
         if question != self._found[0]:
             self._found = question, {}
         _, found = self._found

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gdtui.optim.charts.axes import Axis, counting, linear, logarithmic, tight
+from gdtui.optim.charts.relief import BANDS
+from gdtui.optim.charts.scales import Extent
 from gdtui.optim.studies import sweep
-from gdtui.tui.drawing.axes import Axis, counting, linear, logarithmic, tight
 from gdtui.tui.drawing.chart import Chart, TooSmall, fixed, halves
 from gdtui.tui.drawing.grid import Box, Grid
-from gdtui.tui.drawing.palettes import BANDS, Ink, Paper
-from gdtui.tui.drawing.trace import Extent
-from gdtui.tui.views.labels import verdict_ink
+from gdtui.tui.drawing.palettes import Ink, Paper
+from gdtui.tui.drawing.shading import fill
+from gdtui.tui.views.view import verdict_ink
 
 _LETTERS = {"saddle": "x", "maximum": "^", "separable": "p", "failed": "!"}  # the rest use their initial
 
@@ -57,7 +59,7 @@ def draw_curves(body: Grid, title: str, loss_title: str, axis: sweep.Axis, trial
         first,
         title,
         fixed(x, counting(Extent.of(steps).high)),
-        x_labels=abreast,
+        x_ticks=None if abreast else (),
         gutter=5,
     )
     lower = Chart(second, loss_title, fixed(x, y), gutter=5)
@@ -66,14 +68,14 @@ def draw_curves(body: Grid, title: str, loss_title: str, axis: sweep.Axis, trial
     for chart, heights in ((upper, steps), (lower, losses)):
         for trial, place, height in zip(trials, xs, heights, strict=True):
             chart.marks(place, height, trial.letter, verdict_ink(trial.verdict))
-        box = chart.canvas.box
+        box = chart.cells.box
         for trial, share in zip(trials, x.shares(xs), strict=True):
             spots.append((box._replace(x=box.x + int(share * box.width), width=1), trial))
     if np.isfinite(steps).any():
         best = trials[int(np.nanargmin(steps))]
         upper.subtitle(f"fewest: {best.steps} at {axis.name}={best.values[0]}", f"fewest at {best.values[0]}")
     elif len(trials) == len(places):
-        upper.canvas.paragraph(0, "No run got there. c sets the target and the steps.", Ink.DIM)
+        upper.cells.paragraph(0, "No run got there. c sets the target and the steps.", Ink.DIM)
     return spots
 
 
@@ -101,7 +103,7 @@ def draw_map(body: Grid, title: str, across: sweep.Axis, up: sweep.Axis, trials:
                 spot = inside.part(gutter + column * cell, 1 + row * tall, cell, tall)
                 text, ink = trial.letter, verdict_ink(trial.verdict)
                 if trial.steps is not None:
-                    spot.papers[:] = Paper.BAND + ranked.index(trial.steps) * BANDS // len(ranked)
+                    fill(spot, Paper.BAND + ranked.index(trial.steps) * BANDS // len(ranked))
                     text, ink = (
                         (str(trial.steps) if len(str(trial.steps)) < cell else trial.letter),
                         Ink.MARK,

@@ -34,6 +34,7 @@ class Clickable(NamedTuple):
     """Attached to a part of the picture. It is told a click's column and row on the whole screen."""
 
     pick: Callable[[int, int], Pick | None]
+    drags: bool = False  # and again at each place that the mouse is then dragged to
 
 
 class Offer(NamedTuple):
@@ -55,12 +56,18 @@ class View(ABC):
     title: ClassVar[str]
     about: ClassVar[str]
     order: ClassVar[int] = 99  # in the menu
+    is_in_menu: ClassVar[bool] = True
+    is_text: ClassVar[bool] = False  # then a chart beside it gets the spare columns
 
     def __init__(self) -> None:
         self.traces = Traces()
 
     @abstractmethod
     def draw(self, pane: Grid, session: Session) -> None: ...
+
+    def rows_needed(self, ruler: Grid, session: Session) -> int:
+        """For a view that goes below the charts, in a pane as wide as `ruler`."""
+        raise NotImplementedError
 
     @np.errstate(all="ignore")
     def show(self, pane: Grid, session: Session) -> None:
@@ -79,3 +86,7 @@ def move_of(session: Session) -> Explanation:
     if move is None:
         raise NotHere("This run ended before its first step.")
     return move
+
+
+def verdict_ink(name: str) -> int:
+    return Ink.GOOD if name == "converged" else Ink.TEXT if name in ("max-steps", "separable") else Ink.BAD

@@ -11,7 +11,7 @@ from gdtui.optim.linalg import Vector
 from gdtui.optim.wording import brief
 
 LIMIT = 1e300  # differences of larger numbers overflow
-_DECADES = (1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 300, 400, 700)
+_DECADES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 300, 400, 700)
 
 Ticks = tuple[tuple[float, str], ...]
 
@@ -71,10 +71,10 @@ def logarithmic(low: float, high: float) -> Axis:
     """An axis for a range of positive numbers, which grows downwards in jumps."""
     if not 0 < low <= high < math.inf:
         return Axis(-1.0, 0.0, log=True)
-    top = math.ceil(math.log10(high) - 0.01)
+    top: float = math.ceil(3 * (math.log10(high) - 0.01)) / 3
     span = next(span for span in _DECADES if top - span <= math.log10(low))
     if span > 8:
-        top += -top % (span // 4)
+        top = math.ceil(top / (span // 4)) * (span // 4)
         span = next(span for span in _DECADES if top - span <= math.log10(low))
     return Axis(top - span, top + 0.011, log=True)
 
@@ -99,8 +99,15 @@ def ticks(axis: Axis, most: int) -> Ticks:
         if len(values) > 1 or ((axis.log or axis.whole) and step == 1):
             break
         step = round_up(step / 2.6)
-    if axis.log:
-        labels = [brief(10.0**value) if -3 < value < 4 else f"1e{value:.0f}" for value in values]
+    if axis.log and len(values) < 3 and span < 2.5:  # too few powers of ten to read a value by
+        factors = (1, 2, 5) if span < 1.5 else (1, 3)
+        powers = range(math.floor(axis.low), math.ceil(axis.high) + 1)
+        named = {power + math.log10(factor): f"{factor}e{power}" for power in powers for factor in factors}
+        values = [value for value in named if axis.low <= value <= axis.high]
+        labels = [brief(float(named[value])) if -3 <= value < 4 else named[value] for value in values]
+    elif axis.log:
+        is_short = all(-3 <= value <= 3 for value in values)  # all in one notation
+        labels = [brief(10.0**value) if is_short or not value else f"1e{value:.0f}" for value in values]
     else:
         digits = 2 + max(0, math.ceil(math.log10(max(abs(axis.low), abs(axis.high), step) / step)))
         labels = [brief(value, digits) for value in values]

@@ -1,0 +1,182 @@
+"""A figure for a handout: the paths on the landscape, and the loss. Only this file uses matplotlib."""
+
+from __future__ import annotations
+
+import logging
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+import numpy as np
+
+from gdtui.optim.charts.axes import Axis
+from gdtui.optim.charts.framing import Framing, race_window
+from gdtui.optim.charts.labels import run_label
+from gdtui.optim.charts.planes import Plane, choose_plane
+from gdtui.optim.charts.relief import BANDS, find_graph, find_relief
+from gdtui.optim.charts.scales import Extent, LossChart, spent
+from gdtui.optim.charts.window import Shot, home_window, stretch_note
+from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Indices, Vector
+from gdtui.optim.progress import Progress, unwatched
+from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.survey import surveyed, thinning
+from gdtui.optim.studies.minima import Minima, known_minima
+from gdtui.optim.wording import brief
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure as Figure
+
+FORMATS = ("pdf", "png")
+_INCHES, _DOTS_AN_INCH = (10.5, 4.6), 200
+_SHAPE = (1.25, 1.0)  # of the path chart
+_SAMPLES = (200, 250)
+# Each has a contrast of 3 to 1 with every band, and a marker of its own for a page that is printed in grey.
+RUN_COLOURS = ("#b42800", "#005f32", "#82198c", "#1e1e1e", "#6e4b00", "#14328c", "#a0145a", "#00555f")
+BAND_COLOURS = ("#7fb2dc", "#9cc4e4", "#b4d3ec", "#c9e0f2", "#dbeaf7", "#eaf3fb", "#f7fafe")
+assert len(BAND_COLOURS) == BANDS
+_MARKERS = "os^Dv<>P"
+# Up to this many steps, each iterate has a marker. A very long line is thinned to so many points.
+_MARKED_STEPS, _MOST_POINTS = 60, 20_000
+# matplotlib's own arithmetic overflows beyond this.
+_FURTHEST = 1e150
+
+
+class Subject(NamedTuple):
+    """What a figure shows."""
+
+    runs: Sequence[Run]
+    places: Sequence[int]  # the step up to which each is drawn
+    selected: int = 0
+    pair: Sequence[int] = ()
+    y_axis: str = "auto"
+    x_axis: str = "steps"
+    shot: Shot | None = None  # if the user has aimed the camera
+
+
+def new_figure() -> Figure:
+    # Its notes on its font cache and its settings folder would land on the app's screen.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise InputError("a figure needs matplotlib; add it with: pip install matplotlib") from None
+    return Figure(_INCHES, _DOTS_AN_INCH, facecolor="white", layout="constrained")
+
+
+@np.errstate(all="ignore")
+def draw_figure(subject: Subject, progress: Progress = unwatched) -> Figure:
+    figure, problem = new_figure(), subject.runs[0].problem
+    minima = known_minima(problem, progress)
+    left, right = figure.subplots(1, 2, width_ratios=(1.3, 1))
+    _draw_paths(left, subject, minima, progress)
+    _draw_losses(right, subject, minima)
+    figure.suptitle(problem.heading)
+    legend = figure.legend(loc="outside lower center", ncols=min(4, len(subject.runs) + 2), frameon=False)
+    # Names come from users, and a dollar sign in one is no mathematics.
+    for text in (*figure.texts, *legend.get_texts(), left.xaxis.label, left.yaxis.label):
+        text.set_parse_math(False)
+    return figure
+
+
+def write_figure(figure: Figure, file: BinaryIO, kind: str) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # such as of a letter that the font lacks
+        figure.savefig(file, format=kind)
+
+
+def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progress) -> None:
+    plane, window = subject.shot or _shot(subject, minima)
+    run, is_map = subject.runs[subject.selected], len(plane.axes) == 2
+    x, y = window.axes(*_SHAPE) if is_map else window.axes(1, 1)
+    if is_map:
+        _draw_landscape(chart, run, plane, x, y, progress)
+    else:
+        graph = find_graph(run.problem, x)
+        y = graph.y
+        chart.plot(graph.weights, graph.losses, color="0.55")
+    for index, (each, place) in enumerate(zip(subject.runs, subject.places, strict=True)):
+        steps = _drawn_steps(each, place)
+        points = plane.project(each.history.w[steps])
+        heights = points[:, 1] if is_map else each.measured(steps).loss
+        _draw_line(chart, points[:, 0], heights, index, f"{index + 1}: {run_label(each)}")
+    start = [*(plane.axes @ run.start), run.loss(0)]
+    chart.plot(start[0], start[1], "o", color="black", markerfacecolor="white", markersize=8, label="start")
+    spots = np.array(plane.spots(minima.points, minima.losses)).reshape(-1, 2)
+    in_view = (np.abs(x.shares(spots[:, 0]) - 0.5) <= 0.5) & (np.abs(y.shares(spots[:, 1]) - 0.5) <= 0.5)
+    if in_view.any():
+        stars = spots[in_view].T
+        chart.plot(
+            *stars, "*", color="black", markerfacecolor="white", markersize=13, label="minimum", zorder=1.5
+        )
+    notes = [stretch_note(plane, x, y, *_SHAPE), *plane.notes[:1]] if is_map else []
+    chart.set_title(
+        "; ".join(filter(None, [plane.title, *notes])), fontsize="medium", parse_math=False, wrap=True
+    )
+    chart.set(
+        xlim=(x.low, x.high), ylim=(y.low, y.high), xlabel=plane.names[0], ylabel=[*plane.names, "loss"][1]
+    )
+    chart.set_box_aspect(_SHAPE[1] / _SHAPE[0])
+
+
+def _shot(subject: Subject, minima: Minima) -> Shot:
+    run, place = subject.runs[subject.selected], subject.places[subject.selected]
+    plane = choose_plane(run, place, subject.pair, minima.points)
+    home = home_window(run.problem, plane, run.start, minima.points)
+    return Shot(plane, race_window([Framing(each, plane, home) for each in subject.runs], subject.places))
+
+
+def _draw_landscape(chart: Axes, run: Run, plane: Plane, x: Axis, y: Axis, progress: Progress) -> None:
+    heights, levels = find_relief(run.problem, plane, x, y, _SAMPLES, progress)
+    if len(levels) < 2:
+        return
+    rows, columns = _SAMPLES
+    xs, ys = np.linspace(x.low, x.high, columns), np.linspace(y.high, y.low, rows)
+    bounded = np.clip(heights, -1e300, 1e300)
+    bands = chart.contourf(xs, ys, bounded, levels, colors=BAND_COLOURS[: len(levels) + 1], extend="both")
+    chart.contour(xs, ys, bounded, levels, colors="#6f97ba", linewidths=0.4, linestyles="solid")
+    key = chart.figure.colorbar(bands, ax=chart, label="loss", shrink=0.85, pad=0.02)
+    key.set_ticks(levels.tolist(), labels=[brief(level, 12) for level in levels])
+
+
+def _draw_losses(chart: Axes, subject: Subject, minima: Minima) -> None:
+    shown = LossChart.asked(subject.y_axis, subject.x_axis, minima.loss)
+    run, place = subject.runs[subject.selected], subject.places[subject.selected]
+    lines = [
+        shown.points(each, _drawn_steps(each, k))
+        for each, k in zip(subject.runs, subject.places, strict=True)
+    ]
+    steps = np.union1d(thinning(0, place), place)
+    held_out = run.measure("test_loss", steps) if shown.shows_held_out(run) else np.empty(0)
+    y = shown.y_axis(run, [Extent.of(losses) for _, losses in lines], Extent.of(held_out))
+    low, high = np.clip(
+        [y.limit(top=False), y.limit(top=True)], 1 / _FURTHEST if y.log else -_FURTHEST, _FURTHEST
+    )
+    chart.set(yscale="log" if y.log else "linear", ylim=(low, high))
+    for index, (xs, losses) in enumerate(lines):
+        _draw_line(chart, xs, np.maximum(losses, low / 10) if y.log else losses, index)
+    if len(held_out):
+        label = f"{subject.selected + 1}: on the held-out rows"
+        chart.plot(
+            spent(run, steps, shown.across), held_out, "--", color=RUN_COLOURS[subject.selected], label=label
+        )
+    chart.set(xlabel=shown.unit, ylabel=shown.title.lower())
+    chart.set_title(shown.title, fontsize="medium")
+    chart.locator_params("x", integer=shown.across == "steps")
+    chart.spines[["top", "right"]].set_visible(False)
+    chart.grid(color="0.92")
+
+
+def _drawn_steps(run: Run, place: int) -> Indices:
+    """An odd stride keeps both sides of a zigzag."""
+    steps = surveyed(run, 0, place)
+    thinned = steps[:: len(steps) // _MOST_POINTS | 1]
+    return np.unique(np.concatenate([steps[: _MOST_POINTS // 10], thinned, [place]]))
+
+
+def _draw_line(chart: Axes, x: Vector, y: Vector, index: int, label: str = "") -> None:
+    x, y = np.clip(x, -_FURTHEST, _FURTHEST), np.clip(y, -_FURTHEST, _FURTHEST)
+    marked = None if len(x) <= _MARKED_STEPS else [len(x) - 1]
+    colour, marker = RUN_COLOURS[index], _MARKERS[index]
+    chart.plot(x, y, color=colour, linewidth=1.4, marker=marker, markersize=4, markevery=marked, label=label)

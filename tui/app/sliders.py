@@ -1,0 +1,164 @@
+"""The settings that can be turned like knobs: their stops, and the scene that each stop gives."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from gdtui.optim.methods.stage import usual_name
+from gdtui.optim.parameters import DECAY, Parameter
+from gdtui.optim.wording import brief, exact
+from gdtui.tui.app import edits
+from gdtui.tui.app.desk import Desk
+from gdtui.tui.state.scene import Scene
+
+_RUNGS = (1, 1.1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)  # times a power of ten
+_DECAYS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.999, 0.9999)
+_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
+_DECADES = tuple(float(f"1e{power}") for power in range(-12, 1))
+_PENALTIES = (0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+_SCHEDULES = ("", "1/sqrt(t)", "1/t")
+# A track of rungs runs from so many below its usual value to so many above. Keys and drags can go further.
+_RUNGS_BELOW, _RUNGS_ABOVE = 18, 10
+_SYMBOLS = {"lr": "η", "eps": "ε", "beta": "β", "beta1": "β1", "beta2": "β2", "tol": "δ"}
+
+
+class Slider(NamedTuple):
+    name: str
+    value: float
+    stops: Sequence[float]  # rising
+    scene_at: Callable[[float], Scene]
+    text: str = ""  # the value in words, if it is no number
+    usual: int | None = None  # if the stops are too many for one track, the one that it is laid around
+
+    @property
+    def label(self) -> str:
+        return _SYMBOLS.get(self.name, self.name)
+
+    @property
+    def shown(self) -> str:
+        return self.text or brief(self.value, 4)
+
+    @property
+    def share(self) -> float:
+        """Where its handle is, from 0 to 1."""
+        first, last = self._track
+        return min(1.0, max(0.0, (bisect_left(self.stops, self.value) - first) / max(1, last - first)))
+
+    @property
+    def _track(self) -> tuple[int, int]:
+        if self.usual is None:
+            return 0, len(self.stops) - 1
+        return self.usual - _RUNGS_BELOW, self.usual + _RUNGS_ABOVE
+
+    def next_stop(self, up: bool) -> float:
+        """Its own value, if it is at or past the end."""
+        index = bisect_right(self.stops, self.value) if up else bisect_left(self.stops, self.value) - 1
+        return self.stops[index] if 0 <= index < len(self.stops) else self.value
+
+    def stop_at(self, share: float) -> float:
+        first, last = self._track
+        return self.stops[min(len(self.stops) - 1, max(0, round(first + share * (last - first))))]
+
+
+def sliders(desk: Desk) -> list[Slider]:
+    """Those of the selected run's stage in force, and then those that all runs share."""
+    session, problem = desk.session, desk.session.problem
+    index = edits.stage_in_force(session)
+    stepper, found = session.run.steppers[index], []
+    stage, values = stepper.stage, stepper.values
+
+    def setting(name: str, spell: Callable[[float], str], value: float, at: int = index) -> Scene:
+        return edits.with_stage(session, at, session.run.plan[at].changed({name: spell(value)}))
+
+    def shared(name: str, value: float) -> Scene:
+        return edits.replayed(session).changed({name: float(value)})
+
+    if stepper.lr > 0:
+        usual = desk.usual_rates.setdefault((desk.scene.problem, stage.method.name), stepper.lr)
+        found.append(_on_rungs("lr", stepper.lr, usual, partial(setting, "lr", exact)))
+    for parameter in stage.method.own:
+        scene_at = partial(setting, parameter.name, exact)
+        if slider := _own_slider(parameter, values[parameter.name], scene_at):
+            found.append(slider)
+    if (
+        problem.rows
+        and "batch" in values
+        and all(each.name != "batch" for each in found)
+        and stepper.search == "none"
+    ):
+        sizes = [*(2**power for power in range((problem.rows - 1).bit_length())), problem.rows]
+        size = values["batch"] or problem.rows
+        text = "all" if size == problem.rows else str(size)
+        found.append(Slider("batch", size, sizes, partial(setting, "batch", exact), text))
+    if "schedule" in values and all(each.name != "schedule" for each in stage.method.own):
+        text = stage.text("schedule")
+        place = _SCHEDULES.index(text) if text in _SCHEDULES else 0.5
+        scene_at = partial(setting, "schedule", lambda place: _SCHEDULES[int(place)])
+        found.append(
+            Slider(
+                "schedule", place, range(len(_SCHEDULES)), scene_at, text.replace("sqrt(t)", "√t") or "none"
+            )
+        )
+    before_switch = max(0, index - 1)
+    if (
+        len(session.run.plan) > 1
+        and (steps := session.run.steppers[before_switch].values["steps"]) is not None
+    ):
+        found.append(Slider("switch", steps, _COUNTS, partial(setting, "steps", exact, at=before_switch)))
+    if problem.model:
+        found.append(Slider("l2", problem.options.l2, _PENALTIES, partial(shared, "l2")))
+    return [*found, Slider("tol", session.run.tol, (0, *_DECADES[:-1]), partial(shared, "tol"))]
+
+
+def _own_slider(parameter: Parameter, value: object, scene_at: Callable[[float], Scene]) -> Slider | None:
+    name, usual = parameter.name, parameter.default
+    if isinstance(value, bool) or not isinstance(value, int | float) or usual_name(name) == "lr":
+        return None
+    if parameter.kind is DECAY:
+        return Slider(name, value, _DECAYS, scene_at)
+    if isinstance(usual, int):
+        return Slider(name, value, _COUNTS, scene_at)
+    if not isinstance(usual, float) or not 0 < usual < math.inf:
+        return None
+    return (
+        Slider(name, value, _DECADES, scene_at) if usual < 1e-5 else _on_rungs(name, value, usual, scene_at)
+    )
+
+
+def _on_rungs(name: str, value: float, usual: float, scene_at: Callable[[float], Scene]) -> Slider:
+    return Slider(name, value, _ladder(), scene_at, usual=bisect_left(_ladder(), usual))
+
+
+@cache
+def _ladder() -> list[float]:
+    return [float(f"{rung}e{power}") for power in range(-100, 100) for rung in _RUNGS]
+
+
+def chosen(desk: Desk, found: Sequence[Slider]) -> int:
+    return next((index for index, slider in enumerate(found) if slider.name == desk.slider), 0)
+
+
+def choose_next(desk: Desk, by: int) -> None:
+    found = sliders(desk)
+    desk.slider = found[(chosen(desk, found) + by) % len(found)].name
+
+
+def nudge(desk: Desk, up: bool) -> None:
+    found = sliders(desk)
+    slider = found[chosen(desk, found)]
+    _set(desk, slider, slider.next_stop(up))
+
+
+def drag(desk: Desk, name: str, share: float) -> None:
+    desk.slider = name
+    for slider in sliders(desk):
+        if slider.name == name:
+            _set(desk, slider, slider.stop_at(share))
+
+
+def _set(desk: Desk, slider: Slider, value: float) -> None:
+    desk.begin_gesture(slider.name)
+    if value != slider.value:
+        desk.change(slider.scene_at(value))

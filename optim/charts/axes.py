@@ -11,7 +11,7 @@ from gdtui.optim.linalg import Vector
 from gdtui.optim.wording import brief
 
 LIMIT = 1e300  # differences of larger numbers overflow
-_DECADES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 300, 400, 700)
+_DECADES = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 300, 400, 700)
 
 Ticks = tuple[tuple[float, str], ...]
 

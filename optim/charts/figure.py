@@ -136,7 +136,8 @@ def _draw_landscape(chart: Axes, run: Run, plane: Plane, x: Axis, y: Axis, progr
     bounded = np.clip(heights, -1e300, 1e300)
     bands = chart.contourf(xs, ys, bounded, levels, colors=BAND_COLOURS[: len(levels) + 1], extend="both")
     chart.contour(xs, ys, bounded, levels, colors="#6f97ba", linewidths=0.4, linestyles="solid")
-    key = chart.figure.colorbar(bands, ax=chart, label="loss", shrink=0.85, pad=0.02)
+    key = chart.figure.colorbar(bands, ax=chart, shrink=0.8, pad=0.02)
+    key.ax.set_title("loss", fontsize="medium", loc="left")
     key.set_ticks(levels.tolist(), labels=[brief(level, 12) for level in levels])
 
 
@@ -150,6 +151,7 @@ def _draw_losses(chart: Axes, subject: Subject, minima: Minima) -> None:
     steps = np.union1d(thinning(0, place), place)
     held_out = run.measure("test_loss", steps) if shown.shows_held_out(run) else np.empty(0)
     y = shown.y_axis(run, [Extent.of(losses) for _, losses in lines], Extent.of(held_out))
+    y = y._replace(low=y.value(-0.02), high=y.value(1.03))
     low, high = np.clip(
         [y.limit(top=False), y.limit(top=True)], 1 / _FURTHEST if y.log else -_FURTHEST, _FURTHEST
     )

@@ -23,7 +23,7 @@ _CLOSE_UP_STEPS = 13
 # A close-up must magnify at least this much to be worth leaving the rest of the landscape.
 _WORTHWHILE = 2.2
 # A window that is this many times the size of home has lost sight of it.
-_FAR_OUT = 8.0
+_FAR_OUT = 4.0
 # The room left beyond a path, as a share of its size. One that has left the window before may do so again.
 _CLOSE_MARGIN, _FIRST_MARGIN, _LATER_MARGIN = 0.05, 0.12, 0.4
 _STEPS_AT_ONCE = 4096

@@ -69,10 +69,13 @@ class LossChart(NamedTuple):
     def y_axis(self, run: Run, extents: Sequence[Extent], held_out: Extent) -> Axis:
         """For the lines of a race, of which `run` is any one."""
         _, (first,) = self.points(run, np.array([0]))
-        extent = _without_explosions(extents, abs(first) or 1.0) | held_out
+        size, whole = abs(first) or 1.0, reduce(Extent.__or__, extents)
+        tame = [each for each in extents if max(each.high, -each.low) < _EXPLODED * size] or extents
+        extent = reduce(Extent.__or__, tame) | held_out
+        extent = extent._replace(high=max(extent.high, min(whole.high, _FOLLOWED * size)))
         if not self._is_logarithmic(run, extent):
             return linear(extent.low if self.best is None else min(extent.low, self.best), extent.high)
-        lowest = min(self._floor(extents, extent.high), held_out.least_positive, extent.high / 2)
+        lowest = min(self._floor(tame, extent.high), held_out.least_positive, extent.high / 2)
         return logarithmic(lowest, extent.high)
 
     def _is_logarithmic(self, run: Run, extent: Extent) -> bool:
@@ -98,12 +101,3 @@ def spent(run: Run, steps: Any, across: str) -> Any:
     if across == "time":
         return run.history.seconds[steps] * np.float64(1e3)
     return run.passes(steps) if across == "passes" else steps
-
-
-def _without_explosions(extents: Sequence[Extent], first: float) -> Extent:
-    whole = reduce(Extent.__or__, extents)
-    tame = [each for each in extents if max(each.high, -each.low) < _EXPLODED * first]
-    if not tame or len(tame) == len(extents):
-        return whole
-    low, high, least_positive = reduce(Extent.__or__, tame)
-    return Extent(low, max(high, min(whole.high, _FOLLOWED * first)), least_positive)

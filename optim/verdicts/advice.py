@@ -69,7 +69,9 @@ def advise(run: Run, k: int, fault: Fault, bottom: Bottom | None, progress: Prog
 def _more_steps(run: Run, k: int) -> Remedy:
     if k == run.last and run.ending:
         return Remedy("the last stage has used up its steps", {"steps": ""})
-    return Remedy("", {MORE_STEPS: ""} if k < min(MAX_STEPS, run.history.most_steps) else {})
+    if run.passes(k) >= run.most_passes:
+        return Remedy("", {MORE_STEPS: "passes"})
+    return Remedy("", {MORE_STEPS: "steps"} if k < min(MAX_STEPS, run.history.most_steps) else {})
 
 
 def _penalty(run: Run, k: int, progress: Progress) -> Remedy:

@@ -22,7 +22,7 @@ Phrasing = Callable[[Remedy], str]
 def as_options(remedy: Remedy) -> str:
     changes = dict(remedy.changes)
     if MORE_STEPS in changes:
-        return "allow more steps"
+        return f"allow more {changes[MORE_STEPS]}"
     parts = []
     if changes.pop("no-standardize", None) is not None:
         parts.append("standardize, by leaving out --no-standardize or --raw")

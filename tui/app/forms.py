@@ -1,5 +1,6 @@
 """The forms. Their fields come from the declarations of parameters and options."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
@@ -84,6 +85,8 @@ def _shared_fields(desk: Desk) -> Fields:
     names = ["start", "tol"]
     if problem.model:
         names += ["seed", *LossOptions._fields, "test"]
+    if scene.passes < math.inf:
+        names.append("passes")
     if scene.problem == "blobs":
         names += ["rows", "dims"]
     start = listed([brief(value) for value in problem.start], 6).replace(", ", ",")

@@ -6,7 +6,7 @@ from gdtui.optim.verdicts.remedy import MORE_STEPS, OPTIMIZER, Remedy
 def as_keys(remedy: Remedy) -> str:
     changes = dict(remedy.changes)
     if MORE_STEPS in changes:
-        return "press G to go on"
+        return "press G to go on" if changes[MORE_STEPS] == "steps" else "press e and raise or clear passes"
     parts = []
     if OPTIMIZER in changes:
         parts.append(f"press o and choose {changes.pop(OPTIMIZER)}")

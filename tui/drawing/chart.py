@@ -23,6 +23,8 @@ from gdtui.tui.drawing.trace import Layer
 # The axes, given the canvas's columns and rows.
 Fit = Callable[[int, int], tuple[Axis, Axis]]
 _TAG_SPACING = 8
+# A line that crosses itself in more cells than this is a tangle.
+_TANGLE = 20
 _SWITCH = ">"
 # Lines are two dots thick if they have this many rows of room, and are no more than so many.
 _BOLD_ROWS, _BOLD_LINES = 18, 4
@@ -94,6 +96,8 @@ class Canvas:
                 if iterates is None
                 else np.bitwise_or(strokes.thinned(shape), iterates)
             )
+        if np.count_nonzero(np.bitwise_count(shape) > 4) > _TANGLE:  # bolder, it would be a blot
+            return shape
         if iterates is not None and iterates.any():
             shape = np.bitwise_or(shape, strokes.beaded(iterates))
         return strokes.thickened(shape) if line.is_bold else shape

@@ -11,7 +11,7 @@ from gdtui.optim.charts.scales import Extent, LossChart, spent
 from gdtui.optim.linalg import Indices, Vector
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed, thinning
-from gdtui.optim.wording import brief, listed
+from gdtui.optim.wording import brief
 from gdtui.tui.drawing.chart import Chart, Line, draw_legend, fixed
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
@@ -82,9 +82,8 @@ def _mark_runs(chart: Chart, shown: LossChart, session: Session) -> Legend:
             chart.switch(x, y, index)
         if not chart.head(xs[-1], ys[-1], index) and not np.isnan(ys[-1]):
             off_scale["below" if ys[-1] < chart.view.y.limit(top=False) else "above"].append(str(index + 1))
-    return [
-        (f"{listed(sorted(names))} {side} the scale", Ink.DIM) for side, names in off_scale.items() if names
-    ]
+    sides = [f"{','.join(sorted(names))} {side}" for side, names in off_scale.items() if names]
+    return [(f"{' and '.join(sides)} the chart", Ink.DIM)] if sides else []
 
 
 class _HeldOut(NamedTuple):

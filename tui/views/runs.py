@@ -12,7 +12,7 @@ from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import Clickable, Pick, View, verdict_ink
 
 _NAME_COLUMN = 4
-_LOSS_COLUMNS = 10
+_LOSS_COLUMNS = 7  # at least, so that a row does not wrap and unwrap as its loss changes
 
 
 class _Row(NamedTuple):
@@ -65,10 +65,9 @@ def _rows(ruler: Grid, session: Session) -> list[_Row]:
     standings = [_standing(index, session) for index in range(len(session.runs))]
     full_room = ruler.width - 3 - _NAME_COLUMN
     verdict_room = max(len(verdict) + 1 if verdict else 0 for _, verdict in standings)
-    room = full_room - _LOSS_COLUMNS - verdict_room
     rows = []
     for index, (run, standing) in enumerate(zip(session.runs, standings, strict=True)):
-        label = run_label(run)
+        label, room = run_label(run), full_room - max(_LOSS_COLUMNS, len(standing[0])) - 1 - verdict_room
         if ruler.measure(label) > 2 * full_room or (ruler.measure(label) > room and len(standings) > 3):
             label = short_label(run, session.runs)
         lines = list(ruler.wrap(label, full_room))

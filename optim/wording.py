@@ -12,6 +12,11 @@ def brief(value: float, digits: int = 3) -> str:
     return f"{float(text):.0f}" if 0 < int(exponent) < 5 else f"{mantissa}e{int(exponent)}"
 
 
+def shortest(value: float) -> str:
+    """`brief`, with just the digits that a round number has."""
+    return next(text for digits in range(1, 18) if float(text := brief(value, digits)) == value)
+
+
 def exact(value: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(value) + 0.0).removesuffix(".0").replace("e-0", "e-").replace("e+", "e")

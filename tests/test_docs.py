@@ -25,6 +25,7 @@ LINES += [
 
 @pytest.fixture
 def examples(folder):
+    (folder / "docs").mkdir()
     (folder / "mine.py").write_text(code_blocks("docs/optimizers.md", "python")[0])
     (folder / "week3.md").write_text(code_blocks("docs/teaching.md", "markdown")[0])
     problems = code_blocks("docs/problems.md", "python")
@@ -63,8 +64,12 @@ def test_the_example_lesson_can_be_won(examples):
     assert student.press("!<enter><enter>").desk.study.met
 
 
-def test_the_readmes_picture_is_the_screen():
-    assert code_blocks("README.md", "text") == [Student("valley -o gd -o adagrad --at 6").text]
+def test_the_readmes_picture_is_what_its_command_makes(examples):
+    (line,) = [line for line in LINES if "docs/picture.svg" in line]
+    assert gdtui(shlex.split(line)[1:]).status == 0
+    # The words and where they stand. A dot may differ with the last bits of the arithmetic.
+    made, stored = (path / "docs" / "picture.svg" for path in (examples, ROOT))
+    assert made.read_text("utf-8").partition("<g ")[2] == stored.read_text("utf-8").partition("<g ")[2]
 
 
 def test_the_manual_names_every_key_and_view():

@@ -12,7 +12,7 @@ import numpy as np
 from gdtui.optim.charts.axes import Axis
 from gdtui.optim.charts.framing import Framing, race_window
 from gdtui.optim.charts.labels import run_label
-from gdtui.optim.charts.planes import Plane, choose_plane
+from gdtui.optim.charts.planes import choose_plane
 from gdtui.optim.charts.relief import BANDS, find_graph, find_relief
 from gdtui.optim.charts.scales import Extent, LossChart, spent
 from gdtui.optim.charts.window import Shot, home_window, stretch_note
@@ -22,7 +22,8 @@ from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed, thinning
 from gdtui.optim.studies.minima import Minima, known_minima
-from gdtui.optim.wording import brief
+from gdtui.optim.verdicts.verdict import judge
+from gdtui.optim.wording import shortest
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,8 +34,8 @@ _INCHES, _DOTS_AN_INCH = (10.5, 4.6), 200
 _SHAPE = (1.25, 1.0)  # of the path chart
 _SAMPLES = (200, 250)
 # Each has a contrast of 3 to 1 with every band, and a marker of its own for a page that is printed in grey.
-RUN_COLOURS = ("#b42800", "#005f32", "#82198c", "#1e1e1e", "#6e4b00", "#14328c", "#a0145a", "#00555f")
-BAND_COLOURS = ("#7fb2dc", "#9cc4e4", "#b4d3ec", "#c9e0f2", "#dbeaf7", "#eaf3fb", "#f7fafe")
+RUN_COLOURS = ("#a82200", "#005f32", "#82198c", "#1e1e1e", "#6e4b00", "#14328c", "#a0145a", "#00555f")
+BAND_COLOURS = ("#7fb2dc", "#9fc6e5", "#bad7ed", "#d1e4f4", "#e4eff9", "#f4f8fd")
 assert len(BAND_COLOURS) == BANDS
 _MARKERS = "os^Dv<>P"
 # Up to this many steps, each iterate has a marker. A very long line is thinned to so many points.
@@ -61,7 +62,9 @@ def new_figure() -> Figure:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise InputError("a figure needs matplotlib; add it with: pip install matplotlib") from None
+        raise InputError(
+            "a figure needs matplotlib, the extra gdtui[figures]; run: pip install matplotlib"
+        ) from None
     return Figure(_INCHES, _DOTS_AN_INCH, facecolor="white", layout="constrained")
 
 
@@ -72,11 +75,8 @@ def draw_figure(subject: Subject, progress: Progress = unwatched) -> Figure:
     left, right = figure.subplots(1, 2, width_ratios=(1.3, 1))
     _draw_paths(left, subject, minima, progress)
     _draw_losses(right, subject, minima)
-    figure.suptitle(problem.heading)
-    legend = figure.legend(loc="outside lower center", ncols=min(4, len(subject.runs) + 2), frameon=False)
-    # Names come from users, and a dollar sign in one is no mathematics.
-    for text in (*figure.texts, *legend.get_texts(), left.xaxis.label, left.yaxis.label):
-        text.set_parse_math(False)
+    figure.suptitle(_text(problem.heading))
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
 
 
@@ -87,11 +87,11 @@ def write_figure(figure: Figure, file: BinaryIO, kind: str) -> None:
 
 
 def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progress) -> None:
-    plane, window = subject.shot or _shot(subject, minima)
+    plane, window = shot = subject.shot or _shot(subject, minima)
     run, is_map = subject.runs[subject.selected], len(plane.axes) == 2
     x, y = window.axes(*_SHAPE) if is_map else window.axes(1, 1)
     if is_map:
-        _draw_landscape(chart, run, plane, x, y, progress)
+        _draw_landscape(chart, run, shot, x, y, progress)
     else:
         graph = find_graph(run.problem, x)
         y = graph.y
@@ -100,9 +100,9 @@ def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progres
         steps = _drawn_steps(each, place)
         points = plane.project(each.history.w[steps])
         heights = points[:, 1] if is_map else each.measured(steps).loss
-        _draw_line(chart, points[:, 0], heights, index, f"{index + 1}: {run_label(each)}")
-    start = [*(plane.axes @ run.start), run.loss(0)]
-    chart.plot(start[0], start[1], "o", color="black", markerfacecolor="white", markersize=8, label="start")
+        _draw_line(chart, points[:, 0], heights, index, _text(_name(index, each, place, progress)))
+    starts = np.array([[*(plane.axes @ each.start), each.loss(0)][:2] for each in subject.runs])
+    chart.plot(*starts.T, "o", color="black", markerfacecolor="white", markersize=8, label="start")
     spots = np.array(plane.spots(minima.points, minima.losses)).reshape(-1, 2)
     in_view = (np.abs(x.shares(spots[:, 0]) - 0.5) <= 0.5) & (np.abs(y.shares(spots[:, 1]) - 0.5) <= 0.5)
     if in_view.any():
@@ -111,13 +111,26 @@ def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progres
             *stars, "*", color="black", markerfacecolor="white", markersize=13, label="minimum", zorder=1.5
         )
     notes = [stretch_note(plane, x, y, *_SHAPE), *plane.notes[:1]] if is_map else []
-    chart.set_title(
-        "; ".join(filter(None, [plane.title, *notes])), fontsize="medium", parse_math=False, wrap=True
-    )
+    chart.set_title(_text("; ".join(filter(None, [plane.title, *notes]))), fontsize="medium", wrap=True)
     chart.set(
-        xlim=(x.low, x.high), ylim=(y.low, y.high), xlabel=plane.names[0], ylabel=[*plane.names, "loss"][1]
+        xlim=(x.low, x.high),
+        ylim=(y.low, y.high),
+        xlabel=_text(plane.names[0]),
+        ylabel=_text([*plane.names, "loss"][1]),
     )
     chart.set_box_aspect(_SHAPE[1] / _SHAPE[0])
+
+
+def _text(words: str) -> str:
+    """Names come from users, and a dollar sign in one is no mathematics."""
+    return words.replace("$", r"\$")
+
+
+def _name(index: int, run: Run, place: int, progress: Progress) -> str:
+    name = f"{index + 1}: {run_label(run)}"
+    return (
+        f"{name}, {judge(run, place, progress).name} at {place}" if run.ending and place == run.last else name
+    )
 
 
 def _shot(subject: Subject, minima: Minima) -> Shot:
@@ -127,18 +140,21 @@ def _shot(subject: Subject, minima: Minima) -> Shot:
     return Shot(plane, race_window([Framing(each, plane, home) for each in subject.runs], subject.places))
 
 
-def _draw_landscape(chart: Axes, run: Run, plane: Plane, x: Axis, y: Axis, progress: Progress) -> None:
-    heights, levels = find_relief(run.problem, plane, x, y, _SAMPLES, progress)
-    if len(levels) < 2:
-        return
+def _draw_landscape(chart: Axes, run: Run, shot: Shot, x: Axis, y: Axis, progress: Progress) -> None:
+    heights, levels = find_relief(run.problem, shot, x, y, _SAMPLES, progress)
     rows, columns = _SAMPLES
     xs, ys = np.linspace(x.low, x.high, columns), np.linspace(y.high, y.low, rows)
+    if np.isnan(heights).any():
+        chart.contourf(xs, ys, np.isnan(heights), [0.5, 1.5], colors="none", hatches=["///"])
+        chart.fill([], [], facecolor="none", hatch="///", edgecolor="0.3", label="undefined")
+    if len(levels) < 2:
+        return
     bounded = np.clip(heights, -1e300, 1e300)
     bands = chart.contourf(xs, ys, bounded, levels, colors=BAND_COLOURS[: len(levels) + 1], extend="both")
     chart.contour(xs, ys, bounded, levels, colors="#6f97ba", linewidths=0.4, linestyles="solid")
     key = chart.figure.colorbar(bands, ax=chart, shrink=0.8, pad=0.02)
     key.ax.set_title("loss", fontsize="medium", loc="left")
-    key.set_ticks(levels.tolist(), labels=[brief(level, 12) for level in levels])
+    key.set_ticks(levels.tolist(), labels=[shortest(level) for level in levels])
 
 
 def _draw_losses(chart: Axes, subject: Subject, minima: Minima) -> None:

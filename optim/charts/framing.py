@@ -11,13 +11,15 @@ import numpy as np
 
 from gdtui.optim.charts.planes import Plane
 from gdtui.optim.charts.window import FURTHEST, Window
-from gdtui.optim.linalg import Matrix
+from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.runs.run import Run
 
 # A path is flat if it is this many times longer than it is tall.
 _FLAT = 3.0
 # It zigzags if it has gone this much further, to and fro, than its length.
 _TO_AND_FRO = 1.3
+# Small swings must add up to more, as they could be noise.
+_RIPPLES = 3.0
 # A close-up leaves room for the drift of so many steps, or of as many again as have been taken.
 _CLOSE_UP_STEPS = 13
 # A close-up must magnify at least this much to be worth leaving the rest of the landscape.
@@ -49,6 +51,12 @@ class Framing:
         """The latest window, by this step, in which home can still be made out."""
         known = self._windows[: bisect_right(self._firsts, step)]
         return next(window for window in reversed(known) if not self.is_far_out(window))
+
+    def last_near_step(self, step: int) -> int:
+        """`step`, or the last one before the run flies far out."""
+        self.window(step)
+        jumps = zip(self._firsts, self._windows, strict=True)
+        return min(step, next((first - 1 for first, window in jumps if self.is_far_out(window)), step))
 
     def is_far_out(self, window: Window) -> bool:
         return window.size > _FAR_OUT * self.home.size
@@ -103,8 +111,22 @@ class Framing:
     def _close_up(self) -> Window | None:
         """A window that pulls a flat zigzag apart, if the path is one."""
         lengths = self._high - self._low
-        swing = int(lengths.argmax())
-        drift = 1 - swing
+        long = int(lengths.argmax())
+        return self._across_swings(lengths, long, 1 - long) or self._along_ripples(lengths, long, 1 - long)
+
+    def _along_ripples(self, lengths: Vector, drift: int, swing: int) -> Window | None:
+        """For a path that goes a long way, in small swings."""
+        is_flat = 1e-9 * np.abs(self._high[swing]) < lengths[swing] < lengths[drift] / _FLAT
+        wanted = 2 * lengths[swing]
+        is_worthwhile = wanted * _WORTHWHILE**2 < np.ptp(self.home.corners[:, swing])
+        if not (is_flat and is_worthwhile and self._travelled[swing] > _RIPPLES * lengths[swing]):
+            return None
+        corners = self._drawn_back().corners
+        corners[:, swing] = self._low[swing] - wanted / 4, self._high[swing] + wanted / 4
+        return Window.around(corners)._replace(is_stretched=True)
+
+    def _across_swings(self, lengths: Vector, swing: int, drift: int) -> Window | None:
+        """For a path that swings widely, and drifts a little."""
         is_flat = 1e-9 * np.abs(self._high[drift]) < lengths[drift] < lengths[swing] / _FLAT
         if not is_flat or self._travelled[swing] < _TO_AND_FRO * lengths[swing]:
             return None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.optim.charts.axes import LIMIT, Axis, linear
-from gdtui.optim.charts.planes import Plane
 from gdtui.optim.charts.scales import Extent
+from gdtui.optim.charts.window import Shot
 from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
@@ -15,9 +15,11 @@ from gdtui.optim.progress import Progress, unwatched
 # Where a loss is dear, it is sampled this many times each way and interpolated.
 _COARSE = 24
 _GRAPH_POINTS = 161
+# The levels are chosen from so many samples each way.
+_DEAR_SURVEY, _CHEAP_SURVEY = 15, 47
 _CHEAP_ROWS, _CHEAP_COST = 30, 30
 # The share of the window that lies below each level. They crowd towards the minimum, where the path ends.
-_SHARES = (0.025, 0.1, 0.22, 0.38, 0.56, 0.77)
+_SHARES = (0.035, 0.16, 0.37, 0.63, 0.88)
 BANDS = len(_SHARES) + 1
 
 
@@ -45,22 +47,38 @@ def find_graph(problem: Objective, x: Axis) -> Graph:
 
 
 def find_relief(
-    problem: Objective, plane: Plane, x: Axis, y: Axis, shape: tuple[int, int], progress: Progress = unwatched
+    problem: Objective, shot: Shot, x: Axis, y: Axis, shape: tuple[int, int], progress: Progress = unwatched
 ) -> Relief:
-    """Samples the loss in the middle of each of so many rows and columns."""
-    down, across = ((np.arange(count) + 0.5) / count for count in shape)
+    """The heights are in the middle of each of so many rows and columns.
+
+    The levels are those of the shot, whatever the canvas, so that a shade means the same in every picture.
+    """
+    losses = problem.plane(shot.plane.origin, shot.plane.axes)
     is_dear = problem.rows > _CHEAP_ROWS or problem.cost > _CHEAP_COST
-    xs, ys = (np.linspace(0, 1, _COARSE),) * 2 if is_dear else (across, down)
-    points = np.stack(np.meshgrid(x.low + xs * (x.high - x.low), y.high - ys * (y.high - y.low)), axis=-1)
-    losses = problem.plane(plane.origin, plane.axes)
-    blocks, done = np.array_split(points.reshape(-1, 2), _COARSE * 4 if is_dear else 2), []
-    for block in blocks:
-        done.append(losses(block))
-        progress(len(done) / len(blocks))
-    heights = np.concatenate(done).reshape(len(ys), len(xs))
+
+    def sample(x: Axis, y: Axis, down: Vector, across: Vector, report: Progress) -> Matrix:
+        xs, ys = x.low + across * (x.high - x.low), y.high - down * (y.high - y.low)
+        points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+        blocks, done = np.array_split(points, 3 * len(down) if is_dear else 1), []
+        for block in blocks:
+            done.append(losses(block))
+            report(len(done) / len(blocks))
+        return np.concatenate(done).reshape(len(down), len(across))
+
+    survey = _middles(_DEAR_SURVEY if is_dear else _CHEAP_SURVEY)
+    surveyed = sample(
+        *shot.window.axes(shot.window.shape, 1), survey, survey, lambda share: progress(share / 3)
+    )
+    down, across = map(_middles, shape)
     if is_dear:
-        heights = _interpolated(heights, down, across)
-    return Relief(heights, round_levels(heights))
+        coarse = np.linspace(0, 1, _COARSE)
+        samples = sample(x, y, coarse, coarse, lambda share: progress((1 + 2 * share) / 3))
+        return Relief(_interpolated(samples, down, across), round_levels(surveyed))
+    return Relief(sample(x, y, down, across, progress), round_levels(surveyed))
+
+
+def _middles(count: int) -> Vector:
+    return (np.arange(count) + 0.5) / count
 
 
 def round_levels(heights: Matrix) -> Vector:

@@ -14,6 +14,7 @@ from gdtui.optim.wording import brief
 
 # No window reaches further, so that its size cannot overflow.
 FURTHEST = 1e200
+_LONGEST = 1.5
 
 
 class Window(NamedTuple):
@@ -46,6 +47,11 @@ class Window(NamedTuple):
     @property
     def size(self) -> float:
         return max(self.across, self.up)
+
+    @property
+    def shape(self) -> float:
+        """How many times as wide as tall to draw it, where that is free to choose."""
+        return 1.0 if self.is_stretched else min(max(self.across / self.up, 1 / _LONGEST), _LONGEST)
 
     def holds(self, points: Matrix) -> NDArray[np.bool_]:
         is_abreast: NDArray[np.bool_] = np.abs(points[:, 0] - self.x) <= self.across

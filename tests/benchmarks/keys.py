@@ -8,7 +8,7 @@ from statistics import mean, median
 
 from gdtui.tui.views.registry import all_views
 from tests.benchmarks.rows import better, under, within
-from tests.support.pty_terminal import ENTER, GDTUI, LEFT, RIGHT, Terminal
+from tests.support.pty_terminal import DOWN, ENTER, GDTUI, LEFT, RIGHT, Terminal
 
 HERE = Path(__file__).parent
 ONE = "rosenbrock -o gd:lr=0.001"
@@ -90,7 +90,7 @@ def rows(peers):
     yield better(f"Key with the slowest view ({worst})", views[worst], "stock", stock, "ms", 3)
 
     with app(ONE, step=100) as term:
-        changes = {"η": "+-+-+-+", "the zoom": "zzzZZZZ"}
+        changes = {"η": "+-+-+-+", "the zoom": "zzzZZZZ", "the optimizer": [DOWN] * 7}
         changes["the problem"] = [
             f"f{name}{ENTER}" for name in ("himmel", "chall", "beale", "iris", "rastr", "cancer", "blobs")
         ]

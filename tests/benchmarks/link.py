@@ -14,6 +14,10 @@ from tests.support.pty_terminal import GDTUI, RIGHT, Terminal
 from tests.support.ssh import ssh_server
 
 BYTES_A_SECOND, DELAY = 32_000, 0.05
+HELD = [
+    ("a slider", "valley --at 12", ("-" * 10 + "+" * 12 + "--") * 3),
+    ("turning the surface", "himmelblau -o adam --at 30 --view surface,loss", "l" * 60),
+]
 
 
 def carry(source, sink):
@@ -57,15 +61,27 @@ def seconds_until(term, holds):
     return time.perf_counter() - began
 
 
+def hold(term, keys):
+    began = time.perf_counter()
+    for press, key in enumerate(keys):
+        while (left := began + press / 30 - time.perf_counter()) > 0:
+            term.read(quiet=left, limit=left)
+        term.send(key)
+
+
+def lag_after(term, keys):
+    """Seconds from the last of some held keys to the last byte that they cause."""
+    hold(term, keys)
+    released = time.perf_counter()
+    term.read(quiet=1.0)
+    return term.last_byte - released
+
+
 def measure(term):
     term.wait_until(lambda: b"\x1b[?1049h" in term.output, "the first byte", quiet=0.005)
     first = seconds_until(term, lambda: "q quit" in term.text)
     term.read(quiet=0.5)
-    began = time.perf_counter()
-    for press in range(150):
-        while (left := began + press / 30 - time.perf_counter()) > 0:
-            term.read(quiet=left, limit=left)
-        term.send(RIGHT)
+    hold(term, [RIGHT] * 150)
     held = seconds_until(term, lambda: term.step == 150)
     term.send(">>>> ")
     deadline = time.perf_counter() + 3
@@ -89,3 +105,9 @@ def rows(_):
             yield under(f"Slow link, {name}: first screen", first, "s", 2)
             yield under(f"Slow link, {name}: last step after a held key", held, "s", 0.5)
             yield under(f"Slow link, {name}: pause", pause, "s", 0.5)
+        for name, arguments, keys in HELD:
+            with Terminal(client(relay(port), f"{GDTUI} {arguments}"), answers=True) as term:
+                term.wait_for("q quit")
+                term.read(quiet=1.0)
+                lags = [lag_after(term, keys[:count]) for count in (40, 43, 46, 49, 52)]
+            yield under(f"Slow link, {name}: last frame after a held key", max(lags), "s", 0.5)

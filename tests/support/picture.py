@@ -20,7 +20,7 @@ class Picture:
         lines = self.text.splitlines()
         self.top = next(row for row, line in enumerate(lines) if line[0] in "╭┌+") + 1
         # The canvas ends at the labels of x, or at the frame.
-        labels = re.compile(rf"[│|]( +({NUMBER}|w(\+\d?s)?)){{2,}} *[│|]|[╰└+]")
+        labels = re.compile(rf"[│|] *({NUMBER}|w)( +({NUMBER}|w\+\d?s))+ *[│|]|[╰└+]")
         self.bottom = next(row for row in range(self.top, len(lines)) if labels.match(lines[row]))
         ticks = [
             (row, re.match(rf"[│|] *({NUMBER}) ", lines[row][:9])) for row in range(self.top, self.bottom)
@@ -28,9 +28,10 @@ class Picture:
         ticks = [
             (row, found) for row, found in ticks if found and self.grid.inks[row, found.start(1)] == Ink.DIM
         ]
-        rows, values = zip(*((row, float(found[1])) for row, found in ticks), strict=True)
-        self.left = ticks[0][1].end()
-        self._up = np.polyfit(rows, np.log10(values) if log else values, 1)
+        self.left, self._up = 1, (-1, 0)  # where y has no labels
+        if len(ticks) > 1:
+            rows, values = zip(*((row, float(found[1])) for row, found in ticks), strict=True)
+            self.left, self._up = ticks[0][1].end(), np.polyfit(rows, np.log10(values) if log else values, 1)
         line = re.split("[│|]", lines[self.bottom] + "│")[1]
         ticks = [(1 + (found.start() + found.end()) // 2, found[0]) for found in re.finditer(r"\S+", line)]
         values = [float(ALONG.get(label, label)) for _, label in ticks]

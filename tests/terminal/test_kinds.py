@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from gdtui.tui.views.registry import all_views
+from tests.support.colours import luminance
 from tests.support.pty_terminal import ENTER, ESCAPE, GDTUI, Terminal, opened
 
 BRAILLE = re.compile("[\u2801-\u28ff]")
@@ -16,7 +17,7 @@ def tour(arguments="", **env):
     with opened(f"iris -o adam:batch=4 -o newton {arguments}", answers=True, **env) as term:
         for keys in [
             "nn",
-            *(f"v{name}{ENTER}" for name in all_views()),
+            *(f"v{name}{ENTER}" for name, view in all_views().items() if view.is_in_menu),
             *"foaecdisw?L",
             f"L{ENTER}n",
             "!",
@@ -43,7 +44,7 @@ def test_a_modern_terminal_gets_braille_shading_and_colour():
 
 
 def test_a_utf8_locale_that_the_server_lacks_still_gets_braille():
-    with opened(LANG="xx_XX.UTF-8") as term:
+    with opened("--at 3", LANG="xx_XX.UTF-8") as term:
         assert BRAILLE.search(term.text)
 
 
@@ -51,12 +52,12 @@ def test_a_light_terminal_gets_light_shading():
     with opened() as term:
         assert b"\x1b]11;?" in term.output
         term.send("\x1b]11;rgb:ffff/ffff/f0f0\x1b\\")
-        term.wait_until(lambda: int(term.screen.buffer[6][20].bg, 16) > 0xB00000, "a light landscape")
+        term.wait_until(lambda: luminance(term.screen.buffer[6][20].bg) > 0.35, "a light landscape")
         assert term.step == 0
 
 
 def test_the_locale_that_macos_sends_is_utf8():
-    with opened(LANG="", LC_CTYPE="UTF-8") as term:
+    with opened("--at 3", LANG="", LC_CTYPE="UTF-8") as term:
         assert BRAILLE.search(term.text)
 
 

@@ -6,21 +6,12 @@ import subprocess
 
 import pytest
 
+from gdtui.tui.drawing.shading import QUADRANTS
+from tests.support.colours import contrast, luminance
 from tests.support.programs import needs
 from tests.support.pty_terminal import GDTUI, Terminal, opened
 
 RACE = "himmelblau -o gd -o adam -o adagrad -o newton -o momentum -o rmsprop -o bfgs -o cg --at 5"
-NAMES = ["black", "red", "green", "brown", "blue", "magenta", "cyan", "white"]
-XTERM = "000000 cd0000 00cd00 cdcd00 0000ee cd00cd 00cdcd e5e5e5 "
-XTERM += "7f7f7f ff0000 00ff00 ffff00 5c5cff ff00ff 00ffff ffffff"
-COLOURS = dict(zip(NAMES + [f"bright{name}" for name in NAMES], XTERM.split(), strict=True))
-
-
-def luminance(colour):
-    """As the Web Content Accessibility Guidelines define it."""
-    parts = [byte / 255 for byte in bytes.fromhex(COLOURS.get(colour, colour))]
-    red, green, blue = (part / 12.92 if part < 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts)
-    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
 def cells(term, rows=24):
@@ -34,10 +25,7 @@ def test_every_cell_sets_both_colours_so_the_terminals_background_cannot_matter(
         assert all(cell.bg != "default" for cell in cells(term))
         for cell in cells(term):
             if cell.data.isalnum():
-                light, dark = sorted((luminance(cell.fg.replace("bfight", "bright")), luminance(cell.bg)))[
-                    ::-1
-                ]
-                assert (light + 0.05) / (dark + 0.05) > 2, cell
+                assert contrast(cell.fg.replace("bfight", "bright"), cell.bg) > 2, cell
 
 
 @needs(shutil.which("tmux"), "tmux")
@@ -48,7 +36,11 @@ def test_in_tmux_on_the_console_frames_runs_and_shading_show(tmp_path, prefix):
         with Terminal([*tmux, "new-session", f"{prefix} '{GDTUI}' {RACE}"], (80, 25), TERM="linux") as term:
             term.wait_for("q quit")
             term.read(quiet=0.5)
-            assert [cell for cell in cells(term) if cell.data.strip() and cell.fg == cell.bg] == []
+            assert [
+                cell
+                for cell in cells(term)
+                if cell.data not in QUADRANTS and cell.fg == cell.bg and not cell.bold
+            ] == []
             assert {cell.bg for cell in cells(term)} >= {"black", "blue"}
             assert prefix or "".join(term.screen.display).encode("cp437")
     finally:

@@ -102,7 +102,7 @@ def test_keys_pressed_while_a_file_loads_act_in_order_once_it_has(folder):
         term.read(quiet=0.3)
         (folder / "go").touch()
         assert term.wait_for_exit() == 0
-        assert b"'gd:steps=3 then mine.py:steps=3 then mine.py:lr=0.11' --at 6" in term.output
+        assert b"-o mine.py:lr=0.11 --at 6" in term.output
 
 
 def test_escape_gives_up_a_load_and_the_keys_that_waited_for_it(folder):

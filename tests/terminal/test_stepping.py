@@ -76,3 +76,15 @@ def test_the_scene_goes_to_the_clipboard_and_is_printed_on_quitting():
         assert term.wait_for_exit() == 0
         assert b"\x1b]52;c;" + base64.b64encode(line) in term.output
         assert term.output.endswith(line + b"\r\n")
+
+
+def test_the_mouse_drags_a_slider_and_the_wheel_leaves_the_charts_alone():
+    with opened("--at 3") as term:
+        assert b"\x1b[?1002h" in term.output
+        column = term.screen.display[1].index("●") + 1
+        term.send(f"\x1b[<65;20;8M\x1b[<0;{column};2M\x1b[<32;{column - 4};2M\x1b[<0;{column - 4};2m")
+        term.wait_for("gd η=0.06")
+        assert term.step == 3
+        term.send("q")
+        term.wait_for_exit()
+        assert b"\x1b[?1002l" in term.output

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from gdtui.tui.app import controls
 from gdtui.tui.app.actions import GROUPS
 from gdtui.tui.drawing.glyphs import ASCII
+from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.command_line import command_line, read_line, read_request
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.views.camera import Camera
@@ -48,19 +49,6 @@ def test_the_first_screen_offers_lessons_help_and_quit():
     assert Student(glyphs=ASCII).text.splitlines()[-1].endswith("L lessons  ? help  q quit")
 
 
-def test_at_the_start_an_edit_changes_the_run_and_later_it_branches():
-    assert Student().press("++").optimizers == ("gd:lr=1.1",)
-    assert Student().press("nnn--").optimizers == ("gd", "gd:steps=3 then gd:lr=0.7")
-    assert (
-        Student("-o 'gd:steps=10 then newton'").press("nn-").optimizers[1]
-        == "gd:steps=2 then gd:steps=8,lr=0.8 then newton"
-    )
-
-
-def test_at_the_start_an_edit_makes_a_branch_one_plain_run():
-    assert Student().press("]e0.5<enter>g-").optimizers == ("gd", "gd:lr=0.4")
-
-
 def test_runs_that_had_ended_replay_to_their_end():
     assert "saddle" in Student("himmelblau -o newton").press("Gmkkkk").text
 
@@ -79,7 +67,7 @@ def test_descend_then_finish_with_newton():
         == gdtui("run himmelblau -o 'gd:lr=0.001,steps=50 then newton' --format json").runs[0]["w"][52]
     )
     student.press("]]]")
-    switches = (student.grid.chars == ord(">")) & (student.grid.inks > 17)
+    switches = (student.grid.chars == ord(">")) & (student.grid.inks >= Ink.HEAD)
     assert np.count_nonzero(switches) == 2
 
 
@@ -110,7 +98,7 @@ def test_bad_input_gets_a_message_and_loses_nothing(keys, cause):
 
 def test_changing_the_problem_keeps_the_optimizers_that_still_apply():
     assert Student("iris -o gd:lr=3 -o sgd -o adam:beta1=0.5 --l2 1").press("fros<enter>").optimizers == (
-        "gd",
+        "gd:lr=3",
         "adam:beta1=0.5",
     )
 
@@ -126,14 +114,17 @@ def test_moving_the_start_replays_to_the_same_step():
     assert start[0] < 1.5
     assert start[1] < 1
     assert student.w == pytest.approx(0.6**2 * np.array(start))
-    assert np.abs(student.click_on("★").desk.scene.start).max() < 0.2
+    row, column = np.argwhere(student.grid.chars == ord("★"))[-1]
+    assert np.abs(student.click(column, row).desk.scene.start).max() < 0.2
 
 
 def test_zoom_pan_and_fit():
     student = Student("rosenbrock -o newton --at 2")
+    assert "off view" not in student.text
     assert "off view" not in student.press("0").text
     assert "off view" not in student.press("zzz").text
     assert "off view" in student.press("l" * 12).text
+    assert "off view" not in student.press("0").text
     assert student.press("v<tab>data<enter>").grid.find(Camera) is None
     assert "needs the path chart" in student.press("z").text
 
@@ -146,8 +137,7 @@ def test_keys_typed_ahead_of_the_frames_act_on_the_new_scene():
 
 
 def test_a_history_row_moves_the_cursor():
-    student = Student("--view path,history").press("<down>" * 5 + "<up>")
-    assert student.session.step == 4
+    student = Student("--view path,history").press("nnnn")
     assert student.click_on("0.4189").session.step == 2
 
 
@@ -199,8 +189,10 @@ def test_export_writes_the_runs_and_asks_before_replacing(folder):
 
 
 EDITS = [
-    *"nnp]]}[gr+-Nx12uytzh0b",
+    *"nnp]]}[gr+-NBx12uytzh0b",
     "<tab>",
+    "<down>",
+    "<up>",
     "oadam<enter>",
     "asgd:batch=3<enter>",
     "owarm<enter>",
@@ -226,10 +218,14 @@ def test_after_any_edits_the_printed_line_reopens_the_same_state(edits):
     for keys in edits:
         student.press(keys + "<escape>")
     again = Student(command_line(student.desk.scene).removeprefix("gdtui "))
-    assert again.desk.scene == student.desk.scene
+    if student.desk.scene.x_axis != "time":
+        assert again.desk.scene == student.desk.scene
     for mine, theirs in zip(student.session.runs, again.session.runs, strict=True):
         k = student.session.place(mine)
-        assert again.session.place(theirs) == k
+        if student.desk.scene.x_axis == "time":  # which is measured afresh
+            k = min(k, again.session.place(theirs))
+        else:
+            assert again.session.place(theirs) == k
         assert np.array_equal(mine.history.w[: k + 1], theirs.history.w[: k + 1], equal_nan=True)
 
 
@@ -290,7 +286,7 @@ def test_a_branch_runs_its_parents_code_until_the_files_are_read_again(folder):
     (folder / "mine.py").write_text(
         "import rate\ndef step(w, g, state, lr=0.1): return w - rate.SHARE * lr * w"
     )
-    assert student.press("+").w == before
+    assert student.press("B+").w == before
     assert len(student.optimizers) == 2
     (folder / "rate.py").write_text("SHARE = 5")
     assert student.press("R").w == pytest.approx([1.5 / 4, 1 / 4])
@@ -299,14 +295,14 @@ def test_a_branch_runs_its_parents_code_until_the_files_are_read_again(folder):
 @pytest.mark.parametrize(
     ("scene", "advice", "keys"),
     [
-        ("valley -o gd:lr=1.1", "press g, then e, and set lr to 0.9", "ge<ctrl+u>0.9<enter>"),
-        ("himmelblau -o newton", "press g, then o, and choose damped-newton", "godamped-newton<enter>"),
-        ("cancer -o newton", "press e and set l2 to 0.01", "e" + "<tab>" * 7 + "0.01<enter>"),
+        ("valley -o gd:lr=1.1", "press e and set lr to 0.9", "e<ctrl+u>0.9<enter>"),
+        ("himmelblau -o newton", "press o and choose damped-newton", "odamped-newton<enter>"),
+        ("cancer -o newton", "press e and set l2 to 0.01", "e" + "<tab>" * 6 + "0.01<enter>"),
     ],
 )
 def test_a_remedy_names_keys_that_lead_to_the_minimum(scene, advice, keys):
     student = Student(scene).press("G")
-    pane = " ".join(" ".join(line[1:45] for line in student.text.splitlines()[14:22]).split())
+    pane = student.says(r"[a-z]+: ")
     assert advice in pane
     assert "--" not in pane
     assert "converged" in student.press(keys + "G").text

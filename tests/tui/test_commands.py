@@ -74,7 +74,7 @@ def test_a_leading_minus_is_no_option(words):
         ("sweep valley --vary lr=1,-1", "above 0"),
         ("plot valley --view pth", "did you mean 'path'"),
         ("plot iris --pair 1,9", "no weight"),
-        ("plot valley --out a.png", ".svg"),
+        ("plot valley --out a.gif", ".svg"),
         ("lesson newtn", "did you mean 'newton'"),
         ("rnu valley", "did you mean 'run'"),
     ],
@@ -187,7 +187,7 @@ def test_plot_gives_each_run_the_same_passes():
     out = gdtui("plot iris -o sgd -o gd --passes 20 --select 2").out
     (run,) = gdtui("run iris -o gd --passes 20 --format json").runs
     assert "gd: max-steps at step 20" in out
-    assert f"{run['loss'][-1]:.4g} max-steps" in out
+    assert f"max-steps {run['loss'][-1]:.4g}" in out
     assert "against passes" in out
 
 

@@ -149,11 +149,11 @@ def test_a_lesson_never_runs_code_or_writes_a_file(folder, line):
 def test_a_goal_for_one_optimizer_is_not_met_by_the_work_of_another(folder):
     page = "# T\n## P\n```\ngdtui valley -o gd\n```\nGoal: `loss < 1e-6 and optimizer = adagrad`\n"
     (folder / "l.md").write_text(page)
-    student = opened(folder / "l.md").press("Nnoadagrad<enter>]")
+    student = opened(folder / "l.md").press("NnBoadagrad<enter>]")
     assert student.session.run.loss(2) < 1e-6
     assert not student.desk.study.met
     assert "Only steps by adagrad or gd count here" in student.text
-    assert student.press(",noadagrad<enter>}").desk.study.met
+    assert student.press(",nBoadagrad<enter>}").desk.study.met
 
 
 def test_a_lesson_is_read_as_markdown(folder):

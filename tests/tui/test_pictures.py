@@ -32,13 +32,14 @@ def test_the_landscape_is_lowest_at_the_minimum_and_rises_outwards():
 @pytest.mark.parametrize("start", [(1.5, 1), (-1, 1), (-1.5, -0.5)])
 def test_the_arrow_of_minus_g_points_downhill(start):
     picture = Picture(f"bowl --start={start[0]},{start[1]} --show gradient --view path")
-    shaft = picture.points(ink=Ink.KEY).mean(axis=0) - start
+    shaft = picture.points(ink=Ink.FIRST).mean(axis=0) - start
     assert shaft @ start < -0.9 * np.linalg.norm(shaft) * np.linalg.norm(start)
 
 
 def test_the_arrow_of_s_ends_at_the_next_iterate_and_the_ellipse_is_the_models_contour():
     assert Picture("bowl -o gd:lr=0.3 --show step --view path").shows(0.6, 0.4, ink=Ink.MARK)
-    ellipse = Picture("bowl --start 0.6,0.8 --show ellipse --view path").points(ink=Ink.GOOD)
+    picture = Picture("bowl --start 0.6,0.8 --show ellipse --view path")
+    ellipse = picture.points(ink=Ink.SECOND)[picture.grid.chars[picture.cells(ink=Ink.SECOND)] > 0x2800]
     assert np.linalg.norm(ellipse, axis=1) == pytest.approx(1, abs=0.15)
 
 
@@ -54,7 +55,7 @@ def test_along_shows_the_loss_its_tangent_and_its_parabola():
     # From x = 1 on x⁴, s = -0.4.
     picture = Picture("x^4 -o gd:lr=0.1 --view along")
     assert picture.follows(lambda a: (1 - 0.4 * a) ** 4, ink=Ink.RUN)
-    assert picture.follows(lambda a: 1 - 1.6 * a, "·")
+    assert picture.follows(lambda a: 1 - 1.6 * a, ink=Ink.FIRST)
     assert picture.follows(lambda a: 1 - 1.6 * a + 0.96 * a**2, "+")
     assert picture.shows(1, 0.6**4, "X")
 
@@ -62,14 +63,14 @@ def test_along_shows_the_loss_its_tangent_and_its_parabola():
 def test_the_boundary_is_where_the_score_is_zero_and_each_side_has_its_class():
     picture = Picture("blobs -o newton --at 9 --view data")
     constant, a, b = minimize("blobs", "newton").coefficients.values()
-    assert picture.follows(lambda x: -(constant + a * x) / b, ink=Ink.MARK)
-    for glyph, paper in (("+", Paper.POSITIVE), ("o", Paper.NEGATIVE)):
-        assert (picture.grid.papers[picture.cells(glyph)] == paper).mean() > 0.7
+    assert picture.follows(lambda x: -(constant + a * x) / b, ink=Ink.RUN)
+    assert (picture.grid.papers[picture.cells("+", Ink.MARK)] >= Paper.CLASS + 3).all()
+    assert (picture.grid.papers[picture.cells("o", Ink.MARK)] < Paper.CLASS + 3).all()
 
 
 def test_with_one_feature_the_curve_is_the_probability():
     picture = Picture("challenger -o newton --at 9 --view data")
-    assert picture.follows(lambda x: 1 / (1 + np.exp(0.2322 * x - 15.04)), ink=Ink.BOLD)
+    assert picture.follows(lambda x: 1 / (1 + np.exp(0.2322 * x - 15.04)), ink=Ink.RUN)
     assert picture.shows(53, 1, "+")
     assert picture.shows(81, 0, "o")
 
@@ -78,14 +79,16 @@ def test_each_row_stands_at_its_margin():
     picture = Picture("challenger -o newton --at 9 --view margins")
     data = load("challenger").model.data
     margins = data.y * (15.04 - 0.2322 * data.X[:, 0])
-    for row, (margin, label) in enumerate(zip(margins, data.y, strict=True), 1):
-        assert abs(margin) > 3 or picture.shows(margin, row, "+" if label > 0 else "o")
+    for margin, label in zip(margins, data.y, strict=True):
+        gaps = np.abs(picture.points("+" if label > 0 else "o")[:, 0] - margin)
+        assert abs(margin) > 3 or gaps.min() <= 1.5 * picture.cell[0]
+    assert len(picture.cells(ink=Ink.WRONG)[0]) == np.count_nonzero(margins < 0)
 
 
 def test_coordinates_shows_each_weight():
     picture = Picture("bowl -o gd:lr=0.1 --at 10 --view coordinates")
     for place, start in enumerate([1.5, 1]):
-        assert picture.points(ink=Ink.RUN + place)[:, 1].max() == pytest.approx(
+        assert picture.points(ink=Ink.WEIGHT + place)[:, 1].max() == pytest.approx(
             start, abs=2 * picture.cell[1]
         )
 
@@ -115,7 +118,7 @@ def test_history_and_runs_give_the_iterates():
     row = next(line for line in text.splitlines() if line.startswith("│ 2 ")).split()[1:-1]
     slope = 2 * 3.25**0.5
     assert list(map(float, row)) == pytest.approx(
-        [2, 0.4212, 0.54, 0.36, 0.36 * slope, 0.12 * slope, 0.2], 1e-3
+        [2, 0.2, 0.4212, 0.54, 0.36, 0.36 * slope, 0.12 * slope], 1e-3
     )
     assert re.search(r"gd η=0.2 +0.4212", text)
 
@@ -160,7 +163,7 @@ def test_a_regression_shows_its_line_and_residuals_that_reach_the_rows():
     picture = Picture("engel -o newton --at 1 --view data")
     data = load("engel").model.data
     slope, constant = np.polyfit(data.X[:, 0], data.y, 1)
-    assert picture.follows(lambda x: constant + slope * x, ink=Ink.BOLD)
+    assert picture.follows(lambda x: constant + slope * x, ink=Ink.RUN)
     income, spent = data.X[:, 0].max(), data.y[data.X[:, 0].argmax()]
     assert picture.shows(income, spent, "o")
     assert picture.shows(income, (spent + constant + slope * income) / 2, ink=Ink.BAD)
@@ -169,9 +172,9 @@ def test_a_regression_shows_its_line_and_residuals_that_reach_the_rows():
 def test_the_held_out_curve_marks_where_to_stop_early():
     picture = Picture("cancer --test 0.3 -o gd:lr=5 --at 1000 --view loss", log=True)
     run = minimize(load("cancer", test=0.3), "gd:lr=5")
-    assert picture.shows(900, np.log10(run.test_loss[900]), ink=Ink.BOLD)
+    assert picture.shows(900, np.log10(run.test_loss[900]), ink=Ink.TEXT)
     assert picture.shows(900, np.log10(run.loss[900]), ink=Ink.RUN)
-    best, step = re.search(r"best (\S+) at (\d+)", picture.text).groups()
+    best, step = re.search(r"Best (\S+) at (\d+)", picture.text).groups()
     assert float(best) == pytest.approx(run.test_loss[int(step)], rel=5e-3)
     assert float(best) == pytest.approx(run.test_loss.min(), rel=0.02)
 

@@ -64,13 +64,14 @@ def test_every_view_and_dialog_draws_at_any_size(size):
         ("himmelblau -o newton", ["H is not positive"]),
         ("challenger -o sgd:batch=2", ["batch: rows", "batch gradient", "mean log loss"]),
         ("challenger --raw", ["summed log loss, no intercept, file's units"]),
-        ("cancer", ["Slice:", "d shows all 31 weights"]),
-        ("rosenbrock -o newton --at 2", ["1 is off view at (0.763, -3.18)"]),
+        ("cancer", ["Path: main directions", "d shows all 31 weights"]),
+        ("cancer --pair 2,3", ["Slice: mean_texture against mean_radius"]),
+        ("valley --view path,history --at 1", ["η", "0.9 0.6496"]),
         ("valley --view curvature", ["condition number 100", "η < 2/λmax = 1.", "-0.8", "0.982"]),
         ("challenger -o newton --at 9 --view data", ["accuracy 87.0%", "score = 15 - 0.232 temperature"]),
         ("valley --view data", ["valley has no data"]),
-        ("'log(x) + y^2' --start 1,1", ["░ undefined"]),
-        ("valley -o newton --at 1 --y-axis log --view loss", ["≤ 0 is drawn at the bottom"]),
+        ("'log(x) + y^2' --start 1,1", ["/// undefined"]),
+        ("valley -o newton --at 1 --y-axis log --view loss", ["0 is drawn at the bottom"]),
     ],
 )
 def test_the_numbers_are_on_an_80_by_24_screen(arguments, parts):
@@ -88,7 +89,7 @@ def test_every_method_shows_its_whole_step_at_80_by_24(method):
 
 def test_the_cost_view_counts_evaluations():
     text = Student("blobs -o gd -o newton --view cost --at 4").text
-    rows = [line.split()[:5] for line in text.splitlines() if line.startswith((" 1 gd", " 2 newton"))]
+    rows = [line.split()[1:6] for line in text.splitlines() if line.startswith(("│ 1 gd", "│ 2 newton"))]
     assert rows == [["1", "gd", "0", "4", "0"], ["2", "newton", "0", "4", "4"]]
 
 

@@ -23,10 +23,6 @@ class Choice(NamedTuple):
     about: str
     group: int
 
-    @property
-    def comes_first(self) -> bool:
-        return self.group != _OTHER
-
 
 def _in_groups(choices: Iterable[tuple[str, str, str]], first: tuple[str, ...]) -> list[Choice]:
     found = {label: Choice(label, text, about, _OTHER) for label, text, about in choices}

@@ -67,7 +67,6 @@ class Desk:
         # The settings with which entries of the lists were left: by name, and by run and name.
         self.left_problems: dict[str, Scene] = {}
         self.left_optimizers: dict[int, dict[str, str]] = {}
-        self.usual_rates: dict[tuple[str, str], float] = {}  # the η that a problem and a method first had
         self._gesture = self._last_gesture = self._remembered_gesture = ""
         self.size = (80, 24)
         # The last frame, with the race and the dialog that it shows. Keys act on what it has attached.

@@ -105,7 +105,7 @@ def branch_off(desk: Desk) -> None:
     if not step:
         add_run(desk, desk.scene.optimizer[session.selected])
     else:
-        _fork(desk, remaining(run, step), "Changes to it now act from there.")
+        _fork(desk, remaining(run, step), "What you change from this step on leaves its past alone.")
 
 
 def go_on_with_newton(desk: Desk) -> None:
@@ -130,6 +130,8 @@ def with_problem(scene: Scene, other: Scene) -> Scene:
     carried = {field: getattr(scene, field) for field in _CARRIED}
     if not is_data(other.problem):
         carried |= {"passes": Scene().passes, "x_axis": scene.x_axis.replace("passes", "steps")}
+    elif not is_data(scene.problem) and other.passes < Scene().passes:  # back from where passes mean nothing
+        carried |= {"passes": other.passes, "x_axis": other.x_axis}
     return other._replace(**carried, at=0)
 
 

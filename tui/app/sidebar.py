@@ -61,7 +61,7 @@ def _framed(pane: Grid, desk: Desk, focus: Focus, on_wheel: Callable[[int], None
     pane.attach(Wheel(partial(_in_focus, desk, focus, on_wheel)))
     key, action = _opener(desk, focus)
     corner = pane.part(pane.width - 9, 0, 8, 1)
-    corner.write(corner.write(0, 0, f" {key}", Ink.KEY), 0, " more ", Ink.DIM)
+    corner.write(corner.write(0, 0, f" {key}", Ink.KEY), 0, " type ", Ink.DIM)
     corner.attach(Button(action))
     return pane.part(1, 1, pane.width - 2, pane.height - 2)
 
@@ -94,7 +94,7 @@ def _draw_list(pane: Grid, desk: Desk, focus: Focus, listing: Listing) -> None:
             label = f" > {choice.label}".ljust(inside.width)
             inside.write(0, y, label, Ink.CHOSEN if desk.focus is focus else Ink.BOLD)
         elif listing.can_run(choice):
-            inside.write(3, y, choice.label, Ink.TEXT if choice.comes_first else Ink.DIM)
+            inside.write(3, y, choice.label)
         else:
             reason = " needs data" if focus is Focus.OPTIMIZER else ""
             inside.write(1, y, f"× {choice.label}{reason}", Ink.FRAME)
@@ -136,7 +136,7 @@ def _draw_slider(line: Grid, desk: Desk, slider: Slider, is_chosen: bool) -> Non
 
     def move(column: int, row: int) -> None:
         desk.focus = Focus.SETTINGS
-        sliders.drag(desk, slider.name, (column - track.box.x) / (track.width - 1))
+        sliders.drag(desk, slider, (column - track.box.x) / (track.width - 1))
 
     track.attach(Handle(move))
 

@@ -3,11 +3,11 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from gdtui.optim.methods.stage import usual_name
-from gdtui.optim.parameters import DECAY, Parameter
+from gdtui.optim.parameters import DECAY, NUMBER, Parameter
 from gdtui.optim.wording import brief, exact
 from gdtui.tui.app import edits
 from gdtui.tui.app.desk import Desk
@@ -19,8 +19,8 @@ _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
 _DECADES = tuple(float(f"1e{power}") for power in range(-12, 1))
 _PENALTIES = (0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 _SCHEDULES = ("", "1/sqrt(t)", "1/t")
-# A track of rungs runs from so many below its usual value to so many above. Keys and drags can go further.
-_RUNGS_BELOW, _RUNGS_ABOVE = 18, 10
+# The track of a rate spans these powers of ten, and more if its value is beyond them.
+_LOWEST_POWER, _HIGHEST_POWER = -3, 1
 _SYMBOLS = {"lr": "η", "eps": "ε", "beta": "β", "beta1": "β1", "beta2": "β2", "tol": "δ"}
 
 
@@ -30,7 +30,7 @@ class Slider(NamedTuple):
     stops: Sequence[float]  # rising
     scene_at: Callable[[float], Scene]
     text: str = ""  # the value in words, if it is no number
-    usual: int | None = None  # if the stops are too many for one track, the one that it is laid around
+    track: Sequence[float] = ()  # the stops that the mouse can reach, if not all of them
 
     @property
     def label(self) -> str:
@@ -43,14 +43,8 @@ class Slider(NamedTuple):
     @property
     def share(self) -> float:
         """Where its handle is, from 0 to 1."""
-        first, last = self._track
-        return min(1.0, max(0.0, (bisect_left(self.stops, self.value) - first) / max(1, last - first)))
-
-    @property
-    def _track(self) -> tuple[int, int]:
-        if self.usual is None:
-            return 0, len(self.stops) - 1
-        return self.usual - _RUNGS_BELOW, self.usual + _RUNGS_ABOVE
+        track = self.track or self.stops
+        return min(1.0, bisect_left(track, self.value) / max(1, len(track) - 1))
 
     def next_stop(self, up: bool) -> float:
         """Its own value, if it is at or past the end."""
@@ -58,8 +52,8 @@ class Slider(NamedTuple):
         return self.stops[index] if 0 <= index < len(self.stops) else self.value
 
     def stop_at(self, share: float) -> float:
-        first, last = self._track
-        return self.stops[min(len(self.stops) - 1, max(0, round(first + share * (last - first))))]
+        track = self.track or self.stops
+        return track[round(min(max(share, 0), 1) * (len(track) - 1))]
 
 
 def sliders(desk: Desk) -> list[Slider]:
@@ -76,8 +70,7 @@ def sliders(desk: Desk) -> list[Slider]:
         return edits.replayed(session).changed({name: float(value)})
 
     if stepper.lr > 0:
-        usual = desk.usual_rates.setdefault((desk.scene.problem, stage.method.name), stepper.lr)
-        found.append(_on_rungs("lr", stepper.lr, usual, partial(setting, "lr", exact)))
+        found.append(_on_rungs("lr", stepper.lr, partial(setting, "lr", exact)))
     for parameter in stage.method.own:
         scene_at = partial(setting, parameter.name, exact)
         if slider := _own_slider(parameter, values[parameter.name], scene_at):
@@ -116,24 +109,29 @@ def _own_slider(parameter: Parameter, value: object, scene_at: Callable[[float],
     name, usual = parameter.name, parameter.default
     if isinstance(value, bool) or not isinstance(value, int | float) or usual_name(name) == "lr":
         return None
-    if parameter.kind is DECAY:
+    is_users_decay = parameter.kind is NUMBER and isinstance(usual, float) and 0.5 <= usual < 1
+    if parameter.kind is DECAY or is_users_decay:
         return Slider(name, value, _DECAYS, scene_at)
     if isinstance(usual, int):
         return Slider(name, value, _COUNTS, scene_at)
-    if not isinstance(usual, float) or not 0 < usual < math.inf:
+    if not isinstance(usual, float) or not usual > 0 or not value > 0:
         return None
-    return (
-        Slider(name, value, _DECADES, scene_at) if usual < 1e-5 else _on_rungs(name, value, usual, scene_at)
+    return Slider(name, value, _DECADES, scene_at) if usual < 1e-5 else _on_rungs(name, value, scene_at)
+
+
+def _on_rungs(name: str, value: float, scene_at: Callable[[float], Scene]) -> Slider:
+    power = math.log10(value)
+    lowest, highest = min(_LOWEST_POWER, math.floor(power)), max(_HIGHEST_POWER, math.ceil(power))
+    return Slider(
+        name, value, _ladder(lowest - 1, min(308, highest + 1)), scene_at, track=_ladder(lowest, highest)
     )
 
 
-def _on_rungs(name: str, value: float, usual: float, scene_at: Callable[[float], Scene]) -> Slider:
-    return Slider(name, value, _ladder(), scene_at, usual=bisect_left(_ladder(), usual))
-
-
-@cache
-def _ladder() -> list[float]:
-    return [float(f"{rung}e{power}") for power in range(-100, 100) for rung in _RUNGS]
+@lru_cache(maxsize=16)
+def _ladder(lowest: int, highest: int) -> list[float]:
+    """From one power of ten to another."""
+    rungs = [float(f"{rung}e{power}") for power in range(lowest, highest) for rung in _RUNGS]
+    return [*rungs, float(f"1e{highest}")]
 
 
 def chosen(desk: Desk, found: Sequence[Slider]) -> int:
@@ -151,11 +149,12 @@ def nudge(desk: Desk, up: bool) -> None:
     _set(desk, slider, slider.next_stop(up))
 
 
-def drag(desk: Desk, name: str, share: float) -> None:
-    desk.slider = name
+def drag(desk: Desk, pressed: Slider, share: float) -> None:
+    """Along the track that it had when it was pressed."""
+    desk.slider = pressed.name
     for slider in sliders(desk):
-        if slider.name == name:
-            _set(desk, slider, slider.stop_at(share))
+        if slider.name == pressed.name:
+            _set(desk, slider, pressed.stop_at(share))
 
 
 def _set(desk: Desk, slider: Slider, value: float) -> None:

@@ -74,6 +74,8 @@ class Canvas:
         cells = self.cells
         shapes = np.array([self._shape(line) for line in lines])
         rows, columns = np.nonzero(shapes.any(axis=0))
+        if not cells.glyphs.has_fine_dots and not cells.look.palette.has_colour:
+            self._clear_ground_beside(rows, columns)
         counts = (shapes[:, rows, columns] != 0).cumsum(axis=0)
         turns = (counts[-1] > 1).cumsum() % counts[-1]
         owners = (counts > turns).argmax(axis=0)
@@ -88,6 +90,14 @@ class Canvas:
                 tagged = own[np.argsort(columns[own], kind="stable")][2::_TAG_SPACING]
                 cells.chars[rows[tagged], columns[tagged]] = ord(line.tag)
 
+    def _clear_ground_beside(self, rows: NDArray[Any], columns: NDArray[Any]) -> None:
+        """Strokes are lost among the dots of a texture, unless they have some room."""
+        cells = self.cells
+        for right in (-2, -1, 1, 2):
+            near = rows, np.clip(columns + right, 0, cells.width - 1)
+            is_ground = (cells.inks[near] >= Ink.FILL) & (cells.inks[near] < Ink.CHOSEN)
+            cells.chars[near] = np.where(is_ground, ord(" "), cells.chars[near])
+
     def _shape(self, line: Line) -> Bytes:
         shape, iterates = line.patterns, line.iterates
         if not self.cells.glyphs.has_fine_dots:
@@ -99,7 +109,9 @@ class Canvas:
         if np.count_nonzero(np.bitwise_count(shape) > 4) > _TANGLE:  # bolder, it would be a blot
             return shape
         if iterates is not None and iterates.any():
-            shape = np.bitwise_or(shape, strokes.beaded(iterates))
+            shape = np.bitwise_or(
+                shape, strokes.beaded(iterates) if line.is_bold else strokes.thickened(iterates)
+            )
         return strokes.thickened(shape) if line.is_bold else shape
 
     def marks(self, x: ArrayLike, y: ArrayLike, glyph: str, ink: int) -> bool:
@@ -129,11 +141,11 @@ class Canvas:
     def head(self, x: float, y: float, index: int) -> bool:
         """Marks a run's iterate with its number, at the edge if need be. Says whether it is in view."""
         column, row, is_inside = self.view.nearest_cell(x, y)
-        cells, gap = self.cells, 0 if self.cells.look.palette.has_colour else 1  # or 1 and 2 would read as 12
+        cells = self.cells
         for right, down in _BESIDE:
             x, y = column + right, row + down
             if 0 <= y < cells.height and 0 <= x < cells.width:
-                near = y, slice(max(0, x - gap), x + gap + 1)
+                near = y, slice(max(0, x - 1), x + 2)  # side by side, 1 and 2 would read as 12
                 if not ((cells.inks[near] >= Ink.HEAD) & (cells.chars[near] != ord(_SWITCH))).any():
                     cells.chars[y, x], cells.inks[y, x] = ord(str(index + 1)), Ink.HEAD + index
                     break
@@ -151,7 +163,10 @@ class Canvas:
 
 
 class Chart(Canvas):
-    """Its frame is the pane's, so that panes line up. Below the x labels there may be rows for notes."""
+    """Its frame is the pane's, so that panes line up. Below the x labels there may be rows for notes.
+
+    With no `gutter`, y has no labels.
+    """
 
     def __init__(
         self,
@@ -169,7 +184,7 @@ class Chart(Canvas):
             if rows < 1 or columns < 4:
                 raise TooSmall
             x, y = fit(columns, rows)
-            y_ticks = ticks(y, max(3, min(8, rows // 2)))
+            y_ticks = ticks(y, max(3, min(8, rows // 2))) if gutter else ()
             needed = max((len(label) for _, label in y_ticks), default=0)
             if needed <= gutter:
                 break

@@ -189,5 +189,6 @@ def wrapped(text: str, columns: int) -> tuple[str, ...]:
 
     # textwrap counts characters, so a wide one is doubled with a filler while it does.
     padded = text if text.isascii() else "".join(c + "\0" * (cells(c) - 1) for c in text)
+    padded = padded.replace(" = ", "\1=\1")  # nor is a name parted from its value
     lines = textwrap.wrap(padded, max(1, columns), break_on_hyphens=False)
-    return tuple(line.replace("\0", "") for line in lines) or ("",)
+    return tuple(line.replace("\0", "").replace("\1", " ") for line in lines) or ("",)

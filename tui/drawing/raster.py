@@ -53,11 +53,14 @@ class Viewport(NamedTuple):
 
     def nearest_cell(self, x: float, y: float) -> tuple[int, int, bool]:
         """Its column and row, and whether the point is in it. What is undefined counts as high up."""
-        dots = self.dots(np.array([x], float), np.array([y], float))
-        across, down = (0.0 if math.isnan(each) else each for each in dots[0].tolist())
-        column = int(min(max(across, 0), 2 * self.columns - 1)) // 2
-        row = int(min(max(down, 0), 4 * self.rows - 1)) // 4
-        return column, row, bool(self.inside(dots)[0])
+        across, up = float(self.x.shares(x)), float(self.y.shares(y))
+        is_inside = -1e-9 <= across <= 1 + 1e-9 and -1e-9 <= up <= 1 + 1e-9
+        across, down = (0.0 if math.isnan(share) else min(max(share, 0), 1) for share in (across, 1 - up))
+        return (
+            min(int(across * self.columns), self.columns - 1),
+            min(int(down * self.rows), self.rows - 1),
+            is_inside,
+        )
 
 
 def point_patterns(view: Viewport, dots: Matrix) -> Bytes:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.optim.charts.relief import Relief
-from gdtui.optim.wording import brief
+from gdtui.optim.wording import shortest
 from gdtui.tui.drawing.grid import Codes, Grid
 from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import PAPERS, Ink, Paper
@@ -17,7 +17,6 @@ from gdtui.tui.drawing.palettes import PAPERS, Ink, Paper
 QUADRANTS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
 UNDEFINED = "/"  # hatches the ground where the loss is undefined
 _QUADRANT_CODES = np.array([ord(character) for character in QUADRANTS], np.uint32)
-_KEY_DIGITS = 12  # more than a level has
 
 
 def paint(grid: Grid, papers: NDArray[Any]) -> None:
@@ -77,10 +76,10 @@ def _key(name: str, first: int, levels: tuple[float, ...], room: int, look: Look
         for paper in range(first, first + len(levels) + 1)
     ]
     edges = [i for i in range(len(levels)) if looks[i] != looks[i + 1]]  # those that can be seen
-    labels = {i: brief(levels[i], _KEY_DIGITS) for i in edges}
+    labels = {i: shortest(levels[i]) for i in edges}
     # From the most to the least room: the width of a swatch, and the edges that get their level.
     middle, some = edges[len(edges) // 2 :][:1], edges[::2]
-    layouts = [(4, edges), (2, edges), (3, some), (2, some), (2, middle), (1, middle), (1, [])]
+    layouts = [(4, edges), (2, edges), (1, edges), (3, some), (2, some), (2, middle), (1, middle), (1, [])]
     for swatch, named in layouts:
         key = Grid.blank(2 * room + 200, 1, look)
         x = key.write(0, 0, f" {name} ", Ink.DIM)

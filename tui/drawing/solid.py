@@ -14,7 +14,7 @@ from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import Paper
 
 # The block reaches 1 each way from its middle along y, and its top is this far above its lowest point.
-_HEIGHT = 1.0
+_HEIGHT = 0.9
 _PLINTH = 0.06
 # The picture fills its pane, but is drawn out no more than this in either direction.
 _MOST_DISTORTION = 1.7
@@ -23,11 +23,11 @@ _MOST_DISTORTION = 1.7
 class Angle(NamedTuple):
     """In degrees."""
 
-    turn: int = 30  # about the upright
-    tilt: int = 50  # 90 looks straight down
+    turn: int = 20  # about the upright
+    tilt: int = 55  # 90 looks straight down
 
     def moved(self, right: int, up: int) -> "Angle":
-        return Angle((self.turn + 15 * right) % 360, min(80, max(20, self.tilt + 10 * up)))
+        return Angle((self.turn + 10 * right) % 360, min(85, max(15, self.tilt + 10 * up)))
 
 
 class Solid:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.tui.drawing.glyphs import Glyphs
 from gdtui.tui.drawing.grid import Bytes, Codes
@@ -11,38 +12,27 @@ from gdtui.tui.drawing.grid import Bytes, Codes
 DOT_BITS = np.array(((1, 8), (2, 16), (4, 32), (64, 128)), np.uint8)
 _DOTS = (np.arange(256)[:, None, None] & DOT_BITS) != 0  # by pattern, row and column
 
-# Without braille, a pattern becomes the character whose dots, row by row, are most like its own.
-_LIKENESSES = [
-    ("'", "## .. .. .."),
-    ("-", ".. ## .. .."),
-    ("-", ".. .. ## .."),
-    ("_", ".. .. .. ##"),
-    ("|", "#. #. #. #."),
-    ("|", ".# .# .# .#"),
-    ("/", ".# .# #. #."),
-    ("/", ".# #. #. .."),
-    ("/", ".. .# .# #."),
-    ("\\", "#. #. .# .#"),
-    ("\\", "#. .# .# .."),
-    ("\\", ".. #. #. .#"),
-    ("=", "## .. ## .."),
-    ("=", ".. ## .. ##"),
-    ("=", "## .. .. ##"),
-]
-
 
 @lru_cache(maxsize=8)
 def characters(glyphs: Glyphs) -> Codes:
     """By pattern."""
     if glyphs.has_fine_dots:
         return np.arange(0x2800, 0x2900, dtype=np.uint32)
-    shapes = np.array([[[dot == "#" for dot in row] for row in rows.split()] for _, rows in _LIKENESSES])
-    # Two dots are the more alike the nearer they are.
-    places = np.indices((4, 2)).reshape(2, 8).T
-    nearness = np.exp(-((places[:, None] - places) ** 2).sum(axis=2) * 3.0)
-    mine, theirs = _DOTS.reshape(-1, 8) * 1.0, shapes.reshape(-1, 8) * 1.0
-    likeness = mine @ nearness @ theirs.T / np.sqrt(np.einsum("ai,ij,aj->a", theirs, nearness, theirs))
-    return np.array([ord(_LIKENESSES[best][0]) for best in likeness.argmax(axis=1)], np.uint32)
+    return np.array([ord(_stroke(dots)) for dots in _DOTS], np.uint32)
+
+
+def _stroke(dots: NDArray[np.bool_]) -> str:
+    """One of very few strokes, since a mix of many reads as text and not as a line."""
+    left, right = np.flatnonzero(dots[:, 0]), np.flatnonzero(dots[:, 1])
+    rows = np.union1d(left, right)
+    if not len(rows):
+        return " "
+    if len(rows) > 1 and not (len(left) and len(right)):
+        return "|"
+    is_one_steep_line = len(rows) >= 3 and np.ptp(rows) < len(rows) and dots.sum() <= len(rows) + 1
+    if not is_one_steep_line:
+        return "_" if rows[0] == 3 else "-"
+    return "/" if left.mean() > right.mean() else "\\"
 
 
 def _moved(down: int, right: int) -> Bytes:
@@ -80,12 +70,20 @@ def beaded(patterns: Bytes) -> Bytes:
     return _smeared(_smeared(patterns, 1, 0), -1, 0) | _smeared(_smeared(patterns, 0, 1), 0, -1)
 
 
+# By pattern: a dot in its left column, or in its right one, for each row that has a dot.
+_TO_THE_LEFT, _TO_THE_RIGHT = (_DOTS.any(axis=2) @ DOT_BITS[:, side] for side in (0, 1))
+
+
 def thinned(patterns: Bytes) -> Bytes:
-    """Without the cells that a line only grazes, where each cell is to be one stroke."""
-    counts = np.pad(np.bitwise_count(patterns), 1)
-    own, left, right = counts[1:-1, 1:-1], counts[1:-1, :-2], counts[1:-1, 2:]
-    kept: Bytes = patterns * ((own > 1) | ((left <= own) & (right <= own)))
-    return kept
+    """Where a steep line passes through two cells of a row, one stroke stands for both."""
+    padded = np.pad(patterns, ((0, 0), (1, 2)))
+    before, after, beyond = padded[:, :-3], padded[:, 2:-1], padded[:, 3:]
+    merged = _TO_THE_LEFT[patterns] | _TO_THE_RIGHT[after]
+    is_steep = np.bitwise_count(_TO_THE_LEFT[patterns | after]) >= 3
+    is_pair = (before == 0) & (patterns != 0) & (after != 0) & (beyond == 0) & is_steep
+    thin = np.where(is_pair, merged, patterns).astype(np.uint8)
+    thin[:, 1:][is_pair[:, :-1]] = 0
+    return thin
 
 
 def dashed(patterns: Bytes, dash: int, gap: int) -> Bytes:

@@ -26,7 +26,8 @@ from gdtui.tui.state.travel import Pace, step_cost, travel
 
 T = TypeVar("T")
 _TRAVEL = "running"
-_STEPS_AHEAD = 50
+# So many steps of the path ahead are shown, and a chart makes room for the first so many of a run.
+_STEPS_AHEAD, FRAMED_AHEAD = 50, 12
 # A key itself computes steps that cost less than this many microseconds, for this many seconds.
 _QUICK_STEP, _SECONDS_ON_A_KEY = QUICK / 8, 0.012
 
@@ -111,7 +112,8 @@ class Session:
             if pace.measure == "time"
             else f"{brief(cost / self.problem.rows)} passes"
         )
-        return f"step {self.place(self.run)}, {amount}"
+        place = self.place(self.run)
+        return f"step {place}, {amount}" if place == self.step else f"step {place}; others at {amount}"
 
     @property
     def pace(self) -> Pace:

@@ -13,6 +13,7 @@ from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import NotHere, View, move_of
 
 _POINTS = 46
+_WIDE = 47
 
 
 class AlongView(View):
@@ -71,4 +72,6 @@ class AlongView(View):
             *([f"X lands, {trials}", trials, "? tried"] if tried else ["X is where it lands", "X lands"])
         )
         tangent = "╌ tangent" if has_colour else "t tangent"
+        if move.rows is not None and pane.width >= _WIDE:  # the step pane's promise is the batch's
+            tangent += " of all rows"
         draw_legend(pane, [("━ loss", Ink.RUN + index), (tangent, Ink.FIRST), ("+ parabola", Ink.SECOND)])

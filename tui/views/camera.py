@@ -13,7 +13,7 @@ from gdtui.tui.state.session import Session
 # A held shot is given up if one of a run's last so many points is out of it, or it is so many times too wide.
 _RECENT, _LOOSEST = 200, 2
 # A key moves the start by about this share of the window, and the mouse places it to about this share.
-_KEY_GRAIN, _MOUSE_GRAIN = 1 / 50, 1 / 400
+_KEY_GRAIN, _MOUSE_GRAIN = 1 / 40, 1 / 400
 
 
 class Aim:

@@ -63,7 +63,7 @@ def _remarks(values: Vector, eta: float | None) -> list[tuple[str, int]]:
     top, bottom = values[0], values[-1]
     zero = RANK_CUTOFF * max(abs(top), abs(bottom))
     if bottom > zero:
-        shape = f"A bowl: condition number {brief(top / bottom)}."
+        shape = f"It curves up every way: condition number {brief(top / bottom)}."
     elif bottom < -zero:
         shape = "A saddle shape: some λ < 0." if top > zero else "A dome: no λ is above 0."
     else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdtui.optim.linalg import Indices, Vector
 from gdtui.optim.problems.model import Model
-from gdtui.optim.wording import brief, point
+from gdtui.optim.wording import brief
 from gdtui.tui.drawing.chart import Chart
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink, Paper
@@ -19,8 +19,9 @@ from gdtui.tui.views.view import NotHere, View
 _MOST_POINTS = 600
 _MOST_TERMS = 12
 _OVERFLOWED = 1e150
-# Below this many rows, a pane keeps them for its chart, and the step pane gives the gradients.
+# Below this many rows, a pane keeps them for its chart, unless the score is short.
 _ROOMY = 22
+_UNITS = ", in the file's units"
 
 Words = list[tuple[str, int]]  # texts with their inks, which are not to be parted
 
@@ -35,15 +36,15 @@ class DataView(View):
         w = run.history.w[session.place(run)]
         if not np.abs(w).max() < _OVERFLOWED:
             raise NotHere("The weights have overflowed, so there is no model. Step back with p.")
-        batch, gradients = _next_batch(session)
+        batch = _next_batch(session)
         rows = session.ask("rows", problem, (), lambda _: _sample(problem.rows), 0)
         fit = Fit(model, w, rows, batch[:_MOST_POINTS], session.selected)
         ruler = pane.part(0, 0, pane.width - 3, 1)
         lines = _flowed(ruler, [*_legend(fit), [(_quality(model, w, session), Ink.BOLD)]])
         if len(model.data.features) <= 2 or pane.height >= _ROOMY or len(lines) < 2:
-            lines.append([(_score(model, w), Ink.TEXT)])
-        if gradients and pane.height >= _ROOMY:
-            lines += [[(text, Ink.TEXT)] for text in gradients]
+            score = _score(model, w)
+            is_rescaled = not problem.options.no_standardize and ruler.measure(score + _UNITS) <= ruler.width
+            lines.append([(score, Ink.TEXT), (_UNITS if is_rescaled else "", Ink.DIM)])
         notes = self.chart(pane, len(lines), fit, session).notes
         for row, line in enumerate(lines):
             x = 0
@@ -79,13 +80,12 @@ def _sample(rows: int) -> Indices:
     return np.random.default_rng(0).choice(rows, _MOST_POINTS, replace=False)
 
 
-def _next_batch(session: Session) -> tuple[Indices, list[str]]:
-    """Its rows, and lines that set its gradient beside the true one."""
+def _next_batch(session: Session) -> Indices:
     with suppress(Pending):
         move = session.explanation(session.run)
         if move and move.rows is not None and not session.has_ended(session.run):
-            return move.rows, [f"batch ĝ {point(move.estimate, 3)}", f"true g  {point(move.g, 3)}"]
-    return np.empty(0, np.intp), []
+            return move.rows
+    return np.empty(0, np.intp)
 
 
 def _legend(fit: Fit) -> list[Words]:
@@ -94,9 +94,9 @@ def _legend(fit: Fit) -> list[Words]:
     if classes:
         entries.append([("+", Ink.MARK), (f" {classes[1]}", Ink.TEXT)])
         entries.append([("o", Ink.MARK), (f" {classes[0]}", Ink.TEXT)])
-        entries.append([("+o", Ink.WRONG), (" wrong", Ink.TEXT)])
+        entries.append([("wrong", Ink.WRONG)])
     if len(fit.batch):
-        entries.append([("b", Ink.HEAD + fit.run), (" batch", Ink.TEXT)])
+        entries.append([("batch", Ink.HEAD + fit.run)])
     if len(fit.rows) < len(fit.model.rows):
         entries.append([(f"{len(fit.rows)} rows drawn", Ink.DIM)])
     return entries

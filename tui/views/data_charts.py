@@ -75,7 +75,7 @@ def regression(pane: Grid, notes: int, fit: Fit) -> Chart:
     ends = np.array([x.low, x.high])
     _draw_model(chart, ends, constant + slope * ends, fit)
     chart.marks(xs, ys, "o", Ink.MARK)
-    chart.marks(*places(fit.batch), "b", Ink.HEAD + fit.run)
+    chart.marks(*places(fit.batch), "o", Ink.HEAD + fit.run)
     return chart
 
 
@@ -151,7 +151,7 @@ def edge_on(pane: Grid, notes: int, fit: Fit, rows_spread: Spread) -> Chart:
     across, up = (_reach(np.abs(values).max(), 1e-9) for values in unbounded(fit.rows))
     chart = _two_sided(pane, title, across, Axis(-up, up), notes)
     count = f"{len(slopes):,} features"
-    chart.subtitle(f"in all {count}; up is their widest spread", f"in all {count}", count)
+    chart.subtitle(f"in all {count}", count)
     _shade(chart, fit, 0 if steepness else fit.scores(fit.rows)[0], steepness, 0)
     if steepness:
         _draw_model(chart, [0, 0], [-up, up], fit)
@@ -171,9 +171,9 @@ def margins(pane: Grid, notes: int, fit: Fit) -> Chart:
         return data.y[rows] * fit.scores(rows) if data.classes else data.y[rows] - fit.scores(rows)
 
     reach = _reach(np.percentile(np.abs(distances(fit.rows)), _WITHIN), 2.0 if data.classes else 1e-9)
-    title = "Row against margin y wᵀx" if data.classes else "Row against residual y - wᵀx"
+    title = "Margins, y wᵀx" if data.classes else "Residuals, y - wᵀx"
     chart = _two_sided(pane, title, reach, linear(1, len(data.y)), notes)
-    chart.subtitle("left of 0 is wrong" if data.classes else "")
+    chart.subtitle(*(["left of 0 is wrong", "< 0 is wrong"] if data.classes else []))
     _draw_model(chart, [0, 0], [chart.view.y.low, chart.view.y.high], fit)
     _draw_rows(chart, lambda rows: (np.clip(distances(rows), -reach, reach), rows + 1.0), fit)
     return chart
@@ -187,12 +187,15 @@ def _reach(distance: float, least: float) -> float:
 
 
 def _two_sided(pane: Grid, title: str, reach: float, y: Axis, notes: int) -> Chart:
-    """A chart on which x = 0 lies between two columns, so that no mark is in a cell on the wrong side."""
+    """A chart on which x = 0 lies between two columns, so that no mark is in a cell on the wrong side.
+
+    Its y only spreads the rows out, and has no labels.
+    """
 
     def axes(columns: int, rows: int) -> tuple[Axis, Axis]:
         return Axis(-reach, reach * (columns - columns // 2) / (columns // 2)), y
 
-    return Chart(pane, title, axes, notes=notes)
+    return Chart(pane, title, axes, notes=notes, gutter=0)
 
 
 def _padded(values: Vector) -> Axis:
@@ -226,10 +229,16 @@ def _draw_model(chart: Chart, x: ArrayLike, y: ArrayLike, fit: Fit) -> None:
 def _draw_rows(chart: Chart, places: Places, fit: Fit, is_shaded: bool = False) -> None:
     """A cell that the boundary crosses takes the shade of the row in it."""
     data, scores = fit.model.data, fit.scores(fit.rows)
-    is_positive = data.y[fit.rows] > 0 if data.classes else np.zeros(len(scores), bool)
-    is_wrong = data.y[fit.rows] * scores < 0 if data.classes else is_positive
+    is_wrong = (data.y[fit.rows] * scores < 0) & bool(data.classes)
     order = np.argsort(is_wrong, kind="stable")  # where rows share a cell, a wrong one shows
-    codes, inks = np.where(is_positive, ord("+"), ord("o")), np.where(is_wrong, Ink.WRONG, Ink.MARK)
+    codes, inks = _signs(fit, fit.rows), np.where(is_wrong, Ink.WRONG, Ink.MARK)
     papers = _shades(fit, scores)[order] if is_shaded else None
     chart.scatter(*places(fit.rows[order]), codes[order], inks[order], papers)
-    chart.marks(*places(fit.batch), "b", Ink.HEAD + fit.run)
+    chart.scatter(
+        *places(fit.batch), _signs(fit, fit.batch), np.full(len(fit.batch), Ink.HEAD + fit.run), None
+    )
+
+
+def _signs(fit: Fit, rows: Indices) -> Indices:
+    data = fit.model.data
+    return np.where((data.y[rows] > 0) & bool(data.classes), ord("+"), ord("o"))

@@ -18,10 +18,10 @@ class HistoryView(View):
         run, weights = session.run, session.race.pair
         inside = pane.framed(f"History of run {session.selected + 1}")
         room, k, history = max(1, inside.height - 1), session.place(run), run.history
-        # It scrolls by half a page, so that most steps move only the highlight.
-        stride = max(1, room // 2)
+        # It scrolls by a quarter of a page, so that most steps move only the highlight.
+        stride = max(1, room // 4)
         first = max(0, k - k % stride + stride - room)
-        steps = np.arange(first, min(first + room, run.last + 1))
+        steps = np.arange(first, k + 1)
         if not is_sparse(run):
             run.measured(steps)
         # Where the pane is narrow, the last are left off.
@@ -32,9 +32,7 @@ class HistoryView(View):
         digits = 8 if inside.width >= 56 else 7
         for step, values in zip(steps.tolist(), np.column_stack(columns).tolist(), strict=True):
             cells = [figure_or_dash(value, digits) for value in values]
-            rows.append(
-                Row([str(step), *cells], Ink.CHOSEN if step == k else Ink.TEXT if step < k else Ink.DIM)
-            )
+            rows.append(Row([str(step), *cells], Ink.CHOSEN if step == k else Ink.TEXT))
         draw_table(inside, 0, rows, gap=2 if inside.width >= 44 else 1)
         table = inside.part(0, 1, inside.width, len(steps))
         table.attach(Clickable(lambda _, row: Pick(step=first + row - table.box.y)))

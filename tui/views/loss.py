@@ -16,7 +16,7 @@ from gdtui.tui.drawing.chart import Chart, Line, draw_legend, fixed
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
-from gdtui.tui.state.session import Session
+from gdtui.tui.state.session import FRAMED_AHEAD, Session
 from gdtui.tui.views.view import Clickable, Pick, View
 
 Legend = list[tuple[str, int]]
@@ -37,7 +37,8 @@ class LossView(View):
 
         traces = [self.traces.get((run, shown), partial(between, run)) for run in runs]
         places = list(map(session.place, runs))
-        ends = [*places[:selected], session.horizon(), *places[selected + 1 :]]
+        ends, horizon = list(places), session.horizon()
+        ends[selected] = min(horizon, max(FRAMED_AHEAD, places[selected] * 3 // 2))
         extents = [trace.extent(end) for trace, end in zip(traces, ends, strict=True)]
         held_out = _held_out(session) if shown.shows_held_out(session.run) else None
         y = shown.y_axis(session.run, extents, Extent.of(held_out.losses) if held_out else Extent())
@@ -46,10 +47,11 @@ class LossView(View):
         chart = Chart(pane, shown.title + (" (log)" if y.log else ""), fixed(x, y), notes=notes, gutter=5)
         chart.subtitle(f"against {shown.unit}", shown.unit)
 
-        if ends[selected] > places[selected]:
-            chart.weave([Line(traces[selected].layer(chart.view, ends[selected]).patterns, Ink.FAINT)])
-        lines = chart.run_lines([trace.layer(chart.view, k) for trace, k in zip(traces, places, strict=True)])
         legend: Legend = []
+        if horizon > places[selected]:
+            chart.weave([Line(traces[selected].layer(chart.view, horizon).patterns, Ink.FAINT)])
+            legend.append(("╌ the steps ahead", Ink.FAINT))
+        lines = chart.run_lines([trace.layer(chart.view, k) for trace, k in zip(traces, places, strict=True)])
         if held_out:
             xs = spent(session.run, held_out.steps, across)
             chart.weave([*lines, Line(chart.patterns(xs, held_out.losses), Ink.TEXT, "t")])
@@ -59,8 +61,8 @@ class LossView(View):
         legend += _mark_runs(chart, shown, session)
         if shown.mode != session.scene.y_axis:
             legend.append(("no best loss is known", Ink.DIM))
-        if y.log and min(extent.low for extent in extents) <= 0:
-            legend.append(("≤ 0 is drawn at the bottom", Ink.DIM))
+        if y.log and (lowest := min(extent.low for extent in extents)) <= 0:
+            legend.append((f"{'≤ 0' if lowest else '0'} is drawn at the bottom", Ink.DIM))
         draw_legend(pane, legend)
         if across == "steps":
             chart.cells.attach(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdtui.optim.charts.planes import Plane
-from gdtui.optim.linalg import Vector, norm
+from gdtui.optim.linalg import Matrix, Vector, norm
 from gdtui.optim.methods.method import Method
 from gdtui.optim.studies.local import curvature_within, model_ellipse
 from gdtui.tui.drawing.chart import Chart
@@ -28,6 +28,7 @@ def draw_overlays(chart: Chart, plane: Plane, session: Session) -> str:
             remark = "no ellipse: H is not positive"
         else:
             chart.line(here[0] + offsets[:, 0], here[1] + offsets[:, 1], Ink.SECOND)
+            _name_the_contour(chart, here + offsets)
     if "gradient" in wanted and norm(g):
         _arrow(chart, here, -g * chart.view.rows / 2 / _columns_along(chart, g), "-g", Ink.FIRST)
     if "step" in wanted:
@@ -38,6 +39,14 @@ def draw_overlays(chart: Chart, plane: Plane, session: Session) -> str:
             _arrow(chart, here + s - push, push, "-ηg", Ink.FIRST, label_at=0.5)
         _arrow(chart, here, s, "s", Ink.MARK)
     return remark
+
+
+def _name_the_contour(chart: Chart, points: Matrix) -> None:
+    """At its rightmost point in view."""
+    seen = points[chart.view.inside(chart.view.dots(points[:, 0], points[:, 1]))]
+    if len(seen) and _columns_along(chart, np.ptp(seen, axis=0)) > 8:
+        x, y = seen[seen[:, 0].argmax()]
+        chart.label(x, y, "model", Ink.SECOND)
 
 
 def _columns_along(chart: Chart, shaft: Vector) -> float:

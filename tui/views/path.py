@@ -62,10 +62,12 @@ class PathView(SceneryView):
         x, y, columns, rows = chart.view
         stretch, remarks = stretch_note(plane, x, y, columns, 2 * rows), []
         notes = [", ".join(filter(None, [stretch, note])) for note in (*plane.notes, "")]
+        if not any(notes):
+            notes = [f"S start  {pane.glyphs.minimum} minimum" if session.minima_so_far() else "S start"]
         if not pane.subtitle(plane.title, notes):
             remarks.append(stretch)
         try:
-            relief, remark = self.relief(session, plane, x, y, (2 * rows, 2 * columns))
+            relief, remark = self.relief(session, shot, x, y, (2 * rows, 2 * columns))
         except Pending:
             return chart, [*remarks, "the landscape is on its way"]
         if not self._ground or self._ground[0] is not relief or self._ground[1].look != pane.look:
@@ -106,4 +108,5 @@ def _mark_minima(chart: Chart, plane: Plane, session: Session) -> None:
     (x, y), view = spots[0], chart.view
     column, row, _ = view.nearest_cell(x, y)
     way = "▾" if y < view.y.low else "▴" if y > view.y.high else "◂" if x < view.x.low else "▸"
-    chart.cells.write(min(column, view.columns - 2), row, way + star if way == "◂" else star + way, Ink.MARK)
+    text = f"{way} to {star}" if way != "▸" else f"to {star} {way}"
+    chart.cells.write(min(column, view.columns - len(text)), row, text, Ink.MARK)

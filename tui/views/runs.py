@@ -34,8 +34,7 @@ class RunsView(View):
         pane.framed(self.title)
         inside = pane.part(1, 1, pane.width - 3, pane.height - 2)
         rows, count = _rows(pane, session), len(session.runs)
-        end = inside.width - max(len(row.verdict) + 1 if row.verdict else 0 for row in rows)
-        pane.write_right(end + 2, 0, " loss ", Ink.DIM)
+        pane.write_right(pane.width - 1, 0, " loss ", Ink.DIM)
         chosen = max(place for place, row in enumerate(rows) if row.run == session.selected)
         shown = rows[first_shown(len(rows), chosen, inside.height) :][: inside.height]
         for y, row in enumerate(shown):
@@ -46,8 +45,8 @@ class RunsView(View):
                 if not (pane.glyphs.has_fine_dots and pane.look.palette.has_colour):
                     inside.write(2, y, pane.glyphs.markers[row.run], Ink.RUN + row.run)
             inside.write(_NAME_COLUMN, y, row.name, Ink.RUN + row.run)
-            inside.write_right(end, y, row.loss)
-            inside.write(end + 1, y, row.verdict, verdict_ink(row.verdict))
+            end = inside.write_right(inside.width, y, row.loss)
+            inside.write_right(end - 1, y, row.verdict, verdict_ink(row.verdict))
         inside.part(0, 0, inside.width, len(shown)).attach(
             Clickable(lambda _, y: Pick(select=shown[y - inside.box.y].run))
         )
@@ -64,10 +63,10 @@ def _rows(ruler: Grid, session: Session) -> list[_Row]:
     """A name is never cut. It loses what it shares with its likes, and then runs on to further rows."""
     standings = [_standing(index, session) for index in range(len(session.runs))]
     full_room = ruler.width - 3 - _NAME_COLUMN
-    verdict_room = max(len(verdict) + 1 if verdict else 0 for _, verdict in standings)
     rows = []
     for index, (run, standing) in enumerate(zip(session.runs, standings, strict=True)):
-        label, room = run_label(run), full_room - max(_LOSS_COLUMNS, len(standing[0])) - 1 - verdict_room
+        label, (loss, verdict) = run_label(run), standing
+        room = full_room - 1 - max(_LOSS_COLUMNS, len(loss)) - (len(verdict) + 1 if verdict else 0)
         if ruler.measure(label) > 2 * full_room or (ruler.measure(label) > room and len(standings) > 3):
             label = short_label(run, session.runs)
         lines = list(ruler.wrap(label, full_room))
@@ -85,4 +84,6 @@ def _standing(index: int, session: Session) -> tuple[str, str]:
         verdict = session.verdict(run)
     except (Pending, InputError):
         return loss, ""
-    return loss, verdict.name if verdict else ""
+    name = verdict.name if verdict else ""
+    # Beside the loss, a bare "maximum" would read as its name.
+    return loss, f"at a {name}" if name in ("maximum", "saddle") else name

@@ -19,7 +19,7 @@ from gdtui.tui.drawing.chart import Canvas, Line
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
-from gdtui.tui.state.session import Session
+from gdtui.tui.state.session import FRAMED_AHEAD, Session
 from gdtui.tui.views.camera import Aim
 from gdtui.tui.views.view import View
 
@@ -27,7 +27,6 @@ from gdtui.tui.views.view import View
 Placing = Callable[[Run, int, int], tuple[Vector, Vector]]
 # A landscape of more rows than this is first drawn from a sample, while the true one is worked out.
 _SAMPLE_ROWS = 1000
-_FRAMED_AHEAD = 12
 
 
 class SceneryView(View):
@@ -55,7 +54,8 @@ class SceneryView(View):
         self._framings = {key: self._framings.get(key) or Framing(key[0], plane, home) for key in keys}
         places = list(map(session.place, session.runs))
         # Early on there is little path to frame, so the first of the path ahead stands in.
-        places[session.selected] = max(places[session.selected], min(session.horizon(), _FRAMED_AHEAD))
+        ahead = self._framings[keys[session.selected]].last_near_step(min(session.horizon(), FRAMED_AHEAD))
+        places[session.selected] = max(places[session.selected], ahead)
         shot = Shot(plane, race_window([self._framings[key] for key in keys], places))
         return self.aim.steadied(shot, session, places)
 
@@ -75,13 +75,13 @@ class SceneryView(View):
         )
 
     def relief(
-        self, session: Session, plane: Plane, x: Axis, y: Axis, shape: tuple[int, int]
+        self, session: Session, shot: Shot, x: Axis, y: Axis, shape: tuple[int, int]
     ) -> tuple[Relief, str]:
         """With a remark, if it is only a sketch."""
-        problem, key = session.problem, (plane.key, x, y, shape)
+        problem, key = session.problem, (shot.plane.key, shot.window, x, y, shape)
 
         def ask(slot: str, of: Objective, cost: float) -> Relief:
-            work = partial(find_relief, of, plane, x, y, shape)
+            work = partial(find_relief, of, shot, x, y, shape)
             return session.ask(f"{self.name} {slot}", problem, key, work, cost, "landscape")
 
         try:

@@ -19,6 +19,7 @@ from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import View, verdict_ink
 
 _CELL = 10
+_DROP, _A_RISE = "drop:", ", a rise"
 _MATRIX_ROWS = 2
 _NOT_POSITIVE = "H is not positive: no lowest point"
 _SPACED_SIGN = re.compile(r" ([-+=]) ")
@@ -78,7 +79,10 @@ class StepView(View):
             note = f" d shows all {session.problem.dimension:,} weights "
             pane.write_right(pane.width - 1, pane.height - 1, note, Ink.DIM)
         for row, remark in enumerate(remarks, min(used.rows + 1, table.height)):
-            inside.write(0, row, remark, Ink.BAD if remark in _NOT_POSITIVE else Ink.TEXT)
+            is_a_rise = remark.startswith(_DROP) and move.next_loss > move.loss
+            end = inside.write(0, row, remark, Ink.BAD if is_a_rise or remark in _NOT_POSITIVE else Ink.TEXT)
+            if is_a_rise and end + len(_A_RISE) <= inside.width:
+                inside.write(end, row, _A_RISE, Ink.BAD)
 
 
 def arithmetic(move: Explanation) -> list[Line]:
@@ -120,7 +124,7 @@ def _length(move: Explanation, tol: float, digits: int) -> str:
 
 def _drops(move: Explanation, digits: int) -> str:
     achieved = move.loss - move.next_loss
-    return f"drop: promised {brief(move.promised, digits)}, achieved {brief(achieved, digits)}"
+    return f"{_DROP} promised {brief(move.promised, digits)}, achieved {brief(achieved, digits)}"
 
 
 def label(line: Line) -> str:

@@ -19,7 +19,6 @@ from gdtui.tui.views.scenery import SceneryView, write_remarks
 from gdtui.tui.views.view import NotHere
 
 _SAMPLES = (96, 96)
-_LONGEST = 1.5  # the block's longer side, as a multiple of its shorter
 
 
 class Turntable(NamedTuple):
@@ -46,14 +45,12 @@ class SurfaceView(SceneryView):
         cells = pane.framed(self.title)
         if cells.height < 3 or cells.width < 10:
             raise TooSmall
-        length = (
-            1.0 if window.is_stretched else float(np.clip(window.across / window.up, 1 / _LONGEST, _LONGEST))
-        )
+        length = window.shape
         x, y = window.axes(length, 1)
         pane.attach(Camera(self.aim, shot, session))
         pane.attach(Turntable(self._turn))
-        relief, remark = self.relief(session, plane, x, y, _SAMPLES)
-        key = session.problem, plane.key, x, y, remark, self.angle, cells.box, pane.look
+        relief, remark = self.relief(session, shot, x, y, _SAMPLES)
+        key = session.problem, plane.key, window, remark, self.angle, cells.box, pane.look
         if not self._solid or self._solid[0] != key:
             self._solid = key, Solid(relief, length, self.angle, cells.width, cells.height, pane.look)
         _, solid = self._solid
@@ -75,7 +72,7 @@ class SurfaceView(SceneryView):
         write_remarks(cells, [remark, *self.mark_runs(canvas, session, placing, shot)])
         stretch = stretch_note(plane, x, y, length, 1)
         said = ", ".join(filter(None, [stretch, *plane.notes[-1:]]))
-        pane.subtitle(self.title, [", ".join(filter(None, [said, "height: loss, log scale"])), said])
+        pane.subtitle(self.title, [", ".join(filter(None, [said, "height: loss, compressed"])), said])
         shading.draw_key(pane.bottom_edge(), "loss", Paper.BAND, relief.levels.tolist())
 
 

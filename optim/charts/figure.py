@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from gdtui.optim.charts.framing import Framing, race_window
 from gdtui.optim.charts.labels import run_label
 from gdtui.optim.charts.planes import choose_plane
 from gdtui.optim.charts.relief import BANDS, find_graph, find_relief
-from gdtui.optim.charts.scales import Extent, LossChart, spent
+from gdtui.optim.charts.scales import Extent, LossChart, off_scale_note, spent
 from gdtui.optim.charts.window import Shot, home_window, stretch_note
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Vector
@@ -37,6 +37,7 @@ _SAMPLES = (200, 250)
 RUN_COLOURS = ("#a82200", "#005f32", "#82198c", "#1e1e1e", "#6e4b00", "#14328c", "#a0145a", "#00555f")
 BAND_COLOURS = ("#7fb2dc", "#9fc6e5", "#bad7ed", "#d1e4f4", "#e4eff9", "#f4f8fd")
 assert len(BAND_COLOURS) == BANDS
+_UNDEFINED: dict[str, Any] = {"facecolor": "none", "hatch": "///", "edgecolor": "0.6", "label": "undefined"}
 _MARKERS = "os^Dv<>P"
 # Up to this many steps, each iterate has a marker. A very long line is thinned to so many points.
 _MARKED_STEPS, _MOST_POINTS = 60, 20_000
@@ -96,10 +97,12 @@ def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progres
         graph = find_graph(run.problem, x)
         y = graph.y
         chart.plot(graph.weights, graph.losses, color="0.55")
+        if (undefined := np.isnan(graph.losses)).any():
+            chart.fill_between(graph.weights, y.low, y.high, undefined.tolist(), **_UNDEFINED)
     for index, (each, place) in enumerate(zip(subject.runs, subject.places, strict=True)):
         steps = _drawn_steps(each, place)
         points = plane.project(each.history.w[steps])
-        heights = points[:, 1] if is_map else each.measured(steps).loss
+        heights = points[:, 1] if is_map else np.nan_to_num(each.measured(steps).loss, nan=y.high)
         _draw_line(chart, points[:, 0], heights, index, _text(_name(index, each, place, progress)))
     starts = np.array([[*(plane.axes @ each.start), each.loss(0)][:2] for each in subject.runs])
     chart.plot(*starts.T, "o", color="black", markerfacecolor="white", markersize=8, label="start")
@@ -128,9 +131,8 @@ def _text(words: str) -> str:
 
 def _name(index: int, run: Run, place: int, progress: Progress) -> str:
     name = f"{index + 1}: {run_label(run)}"
-    return (
-        f"{name}, {judge(run, place, progress).name} at {place}" if run.ending and place == run.last else name
-    )
+    verdict = judge(run, place, progress).name if place == run.last else "max-steps"
+    return name if verdict == "max-steps" else f"{name}, {verdict} at {place}"
 
 
 def _shot(subject: Subject, minima: Minima) -> Shot:
@@ -146,7 +148,7 @@ def _draw_landscape(chart: Axes, run: Run, shot: Shot, x: Axis, y: Axis, progres
     xs, ys = np.linspace(x.low, x.high, columns), np.linspace(y.high, y.low, rows)
     if np.isnan(heights).any():
         chart.contourf(xs, ys, np.isnan(heights), [0.5, 1.5], colors="none", hatches=["///"])
-        chart.fill([], [], facecolor="none", hatch="///", edgecolor="0.3", label="undefined")
+        chart.fill([], [], **_UNDEFINED)
     if len(levels) < 2:
         return
     bounded = np.clip(heights, -1e300, 1e300)
@@ -180,7 +182,8 @@ def _draw_losses(chart: Axes, subject: Subject, minima: Minima) -> None:
             spent(run, steps, shown.across), held_out, "--", color=RUN_COLOURS[subject.selected], label=label
         )
     chart.set(xlabel=shown.unit, ylabel=shown.title.lower())
-    chart.set_title(shown.title, fontsize="medium")
+    note = off_scale_note([losses[-1] for _, losses in lines], y)
+    chart.set_title("; ".join(filter(None, [shown.title, note])), fontsize="medium")
     chart.locator_params("x", integer=shown.across == "steps")
     chart.spines[["top", "right"]].set_visible(False)
     chart.grid(color="0.92")

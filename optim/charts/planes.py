@@ -101,8 +101,8 @@ def _plane_towards(minimum: Vector, problem: Objective, start: Vector) -> Plane:
         minimum,
         np.array([towards, sideways / norm(sideways)]),
         ("towards the minimum", "sideways"),
-        "Path from start to minimum",
-        f"a slice of {count}",
-        count,
-        "a slice",
+        "Path in a slice",
+        f"of {count}, through start and minimum",
+        "through start and minimum",
+        "through the minimum",
     )

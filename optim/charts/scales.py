@@ -1,7 +1,7 @@
 """What a chart of the loss has on each axis, and how far its axes reach."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -101,3 +101,16 @@ def spent(run: Run, steps: Any, across: str) -> Any:
     if across == "time":
         return run.history.seconds[steps] * np.float64(1e3)
     return run.passes(steps) if across == "passes" else steps
+
+
+def off_scale_note(ends: Sequence[float], y: Axis) -> str:
+    """Says which runs, by their numbers, have their last values out of a chart."""
+    tests: dict[str, Callable[[float], bool]] = {
+        "above": lambda end: end > y.limit(top=True),
+        "below": lambda end: 0 < end < y.limit(top=False) or (end < y.low and not y.log),
+        "undefined": math.isnan,
+    }
+    found = {side: [str(i) for i, end in enumerate(ends, 1) if test(end)] for side, test in tests.items()}
+    sides = " and ".join(f"{','.join(found[side])} {side}" for side in ("above", "below") if found[side])
+    undefined = f"{','.join(found['undefined'])} undefined" if found["undefined"] else ""
+    return "; ".join(filter(None, [sides and f"{sides} the chart", undefined]))

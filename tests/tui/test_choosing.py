@@ -105,7 +105,7 @@ def test_a_change_replays_the_run_to_the_same_step(scene, keys, line):
 def test_a_drag_turns_a_slider_with_its_handle_under_the_mouse_and_is_undone_at_once():
     student = Student("--at 5", (120, 40))
     row, line = next((row, line) for row, line in enumerate(student.text.splitlines()) if "━●" in line)
-    student.click(line.index("●"), row)
+    assert student.click(line.index("●"), row).optimizers == ("gd",)
     rates = []
     for column in range(line.index("●") - 1, line.index("━") - 1, -1):
         assert student.drag(column, row + 1).text.splitlines()[row].index("●") == column
@@ -166,6 +166,14 @@ def test_against_passes_the_runs_keep_abreast_whichever_is_selected():
     assert "raise or clear passes" in student.press("G1").says("gd")
     assert places() == [5, 200]
     assert Student(command_line(student.press("tt").desk.scene)[6:]).desk.scene == student.desk.scene
+
+
+def test_past_the_selected_runs_end_the_cursor_goes_on_to_the_others_end_and_no_further():
+    assert (
+        Student("blobs -o newton -o gd --passes 20")
+        .press("Gn")
+        .text.startswith(" step 7; others at 20 passes")
+    )
 
 
 def test_against_time_no_run_has_had_more_of_it_than_the_selected_one():

@@ -119,9 +119,7 @@ def test_a_verdict_is_never_cut_short(scene, size):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 55)])
-@pytest.mark.parametrize(
-    "scene", ["valley", "rosenbrock -o newton", "iris -o adam:batch=4 --view data,along"]
-)
+@pytest.mark.parametrize("scene", ["valley", "rosenbrock -o newton", "iris -o sgd --view data,along"])
 def test_panes_line_up_and_the_step_pane_has_no_rows_to_spare(scene, size):
     student = Student(f"{scene} --at 2", size)
     edges = [line for line in student.text.splitlines() if "╭" in line and "Optimizer" not in line]

@@ -64,6 +64,15 @@ def test_without_matplotlib_the_error_says_how_to_get_it(folder, monkeypatch):
     assert not list(folder.iterdir())
 
 
+def test_a_figure_says_how_a_run_ended_and_where_it_left_the_chart():
+    figure = minimize("valley", "gd:lr=1.5", steps=100).plot(minimize("valley", "gd", steps=100))
+    assert [text.get_text() for text in figure.legends[0].get_texts()[:2]] == [
+        "1: gd η=1.5, diverged at 100",
+        "2: gd η=0.9",
+    ]
+    assert "1 above the chart" in figure.axes[1].get_title()
+
+
 def test_results_on_different_problems_are_not_drawn_together():
     with pytest.raises(InputError, match="same problem"):
         minimize("valley").plot(minimize("bowl"))

@@ -136,7 +136,10 @@ def _draw_slider(line: Grid, desk: Desk, slider: Slider, is_chosen: bool) -> Non
 
     def move(column: int, row: int) -> None:
         desk.focus = Focus.SETTINGS
-        sliders.drag(desk, slider, (column - track.box.x) / (track.width - 1))
+        place = column - track.box.x  # on the track as it was when it was pressed
+        sliders.drag(
+            desk, slider.name, slider.value if place == handle else slider.stop_at(place / (track.width - 1))
+        )
 
     track.attach(Handle(move))
 

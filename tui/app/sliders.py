@@ -114,6 +114,8 @@ def _own_slider(parameter: Parameter, value: object, scene_at: Callable[[float],
         return Slider(name, value, _DECAYS, scene_at)
     if isinstance(usual, int):
         return Slider(name, value, _COUNTS, scene_at)
+    if usual == 0:
+        return Slider(name, value, _PENALTIES, scene_at)
     if not isinstance(usual, float) or not usual > 0 or not value > 0:
         return None
     return Slider(name, value, _DECADES, scene_at) if usual < 1e-5 else _on_rungs(name, value, scene_at)
@@ -149,12 +151,11 @@ def nudge(desk: Desk, up: bool) -> None:
     _set(desk, slider, slider.next_stop(up))
 
 
-def drag(desk: Desk, pressed: Slider, share: float) -> None:
-    """Along the track that it had when it was pressed."""
-    desk.slider = pressed.name
+def drag(desk: Desk, name: str, value: float) -> None:
+    desk.slider = name
     for slider in sliders(desk):
-        if slider.name == pressed.name:
-            _set(desk, slider, pressed.stop_at(share))
+        if slider.name == name:
+            _set(desk, slider, value)
 
 
 def _set(desk: Desk, slider: Slider, value: float) -> None:

@@ -11,6 +11,7 @@ from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
 
 _SLICE_STEPS, _SLICE_SECONDS = 256, 0.002
+_ROUNDING = 1e-12
 
 
 class Pace(NamedTuple):
@@ -39,13 +40,15 @@ class Pace(NamedTuple):
     def spent_at(self, step: int) -> float:
         costs = self._costs(self.leader)
         last = len(costs) - 1
-        return float(costs[step]) if step <= last else float(costs[last]) * step / max(1, last)
+        return (
+            float(costs[step]) if step <= last else float(costs[last]) * step / max(1, last) * (1 + _ROUNDING)
+        )
 
     def step_at(self, spent: float) -> int:
         """The first step of the cursor that costs at least this, as far as the leader is known."""
         costs = self._costs(self.leader)
         if spent > costs[-1] > 0 and self.leader.finished:
-            return math.ceil(spent / float(costs[-1]) * (len(costs) - 1) * (1 + 1e-12))
+            return math.ceil(spent / float(costs[-1]) * (len(costs) - 1) * (1 - _ROUNDING / 2))
         return bisect_left(costs, spent, key=float)
 
     def reach(self, run: Run) -> float:

@@ -234,9 +234,10 @@ def _draw_rows(chart: Chart, places: Places, fit: Fit, is_shaded: bool = False) 
     codes, inks = _signs(fit, fit.rows), np.where(is_wrong, Ink.WRONG, Ink.MARK)
     papers = _shades(fit, scores)[order] if is_shaded else None
     chart.scatter(*places(fit.rows[order]), codes[order], inks[order], papers)
-    chart.scatter(
-        *places(fit.batch), _signs(fit, fit.batch), np.full(len(fit.batch), Ink.HEAD + fit.run), None
-    )
+    # A batch's row that is wrong has both colours.
+    is_wrong = (data.y[fit.batch] * fit.scores(fit.batch) < 0) & bool(data.classes)
+    inks, papers = np.full(len(fit.batch), Ink.HEAD + fit.run), np.where(is_wrong, Paper.WRONG, Paper.PLAIN)
+    chart.scatter(*places(fit.batch), _signs(fit, fit.batch), inks, papers)
 
 
 def _signs(fit: Fit, rows: Indices) -> Indices:

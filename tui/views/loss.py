@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.optim.charts.axes import counting
-from gdtui.optim.charts.scales import Extent, LossChart, spent
+from gdtui.optim.charts.scales import Extent, LossChart, off_scale_note, spent
 from gdtui.optim.linalg import Indices, Vector
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed, thinning
@@ -18,6 +18,8 @@ from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import FRAMED_AHEAD, Session
 from gdtui.tui.views.view import Clickable, Pick, View
+
+_MOST_RISE = 1e4  # that the chart makes room for in the steps ahead
 
 Legend = list[tuple[str, int]]
 
@@ -40,6 +42,8 @@ class LossView(View):
         ends, horizon = list(places), session.horizon()
         ends[selected] = min(horizon, max(FRAMED_AHEAD, places[selected] * 3 // 2))
         extents = [trace.extent(end) for trace, end in zip(traces, ends, strict=True)]
+        so_far, ahead = traces[selected].extent(places[selected]), extents[selected]
+        extents[selected] = ahead._replace(high=min(ahead.high, _MOST_RISE * abs(so_far.high) or ahead.high))
         held_out = _held_out(session) if shown.shows_held_out(session.run) else None
         y = shown.y_axis(session.run, extents, Extent.of(held_out.losses) if held_out else Extent())
         furthest = max(float(spent(run, end, across)) for run, end in zip(runs, ends, strict=True))
@@ -73,7 +77,7 @@ class LossView(View):
 
 def _mark_runs(chart: Chart, shown: LossChart, session: Session) -> Legend:
     """Their switches and their numbers. Returns what to say of those that are off the scale."""
-    off_scale: dict[str, list[str]] = {"above": [], "below": []}
+    ends = [chart.view.y.limit(top=True)] * len(session.runs)
     for index, run in session.selected_first():
         try:
             session.loss(run)  # on large data, this has it worked out in the background
@@ -82,10 +86,10 @@ def _mark_runs(chart: Chart, shown: LossChart, session: Session) -> Legend:
         xs, ys = shown.points(run, np.array([*session.switches(run), session.place(run)]))
         for x, y in zip(xs[:-1], ys[:-1], strict=True):
             chart.switch(x, y, index)
-        if not chart.head(xs[-1], ys[-1], index) and not np.isnan(ys[-1]):
-            off_scale["below" if ys[-1] < chart.view.y.limit(top=False) else "above"].append(str(index + 1))
-    sides = [f"{','.join(sorted(names))} {side}" for side, names in off_scale.items() if names]
-    return [(f"{' and '.join(sides)} the chart", Ink.DIM)] if sides else []
+        chart.head(xs[-1], ys[-1], index)
+        ends[index] = ys[-1]
+    note = off_scale_note(ends, chart.view.y)
+    return [(note, Ink.DIM)] if note else []
 
 
 class _HeldOut(NamedTuple):

@@ -15,7 +15,7 @@ _LOWER = ("step", "runs")
 _LEFT_SHARE = 0.58
 # A pane of text needs this many columns, and gains nothing from more than this many.
 _NARROWEST, _WIDEST_TEXT = 34, 72
-_SHORTEST_CHART = 8
+_SHORTEST_CHART, _CRAMPED = 8, 11
 
 
 class Panes:
@@ -71,8 +71,23 @@ class Panes:
         rulers = _abreast(area, lower, split)
         low = max([least, *(self.rows_needed(name, ruler, session) for name, ruler in rulers.items())])
         top = max(area.height - low, min(_SHORTEST_CHART, area.height // 2))
+        if top < _CRAMPED and len(lower) == len(set(names)) == 2:
+            return self._draw_columns(area, session, names, split, top)
         panes = self.draw_row(area.part(0, 0, area.width, top), session, names, split)
         return panes | self.draw_row(area.part(0, top, area.width, area.height), session, lower, split)
+
+    def _draw_columns(
+        self, area: Grid, session: Session, names: Sequence[str], split: int, top: int
+    ) -> dict[str, Grid]:
+        """Beside a long step, the right chart takes the rows that the runs do not need."""
+        panes: dict[str, Grid] = {}
+        tops = top, max(top, area.height - self._needs["runs"])
+        for (name, column), below, rows in zip(
+            _abreast(area, names, split).items(), _LOWER, tops, strict=True
+        ):
+            panes |= self.draw_row(column.part(0, 0, column.width, rows), session, [name], 0)
+            panes |= self.draw_row(column.part(0, rows, column.width, column.height), session, [below], 0)
+        return panes
 
 
 def _abreast(area: Grid, names: Sequence[str], split: int) -> dict[str, Grid]:

@@ -107,6 +107,6 @@ def _mark_minima(chart: Chart, plane: Plane, session: Session) -> None:
         return
     (x, y), view = spots[0], chart.view
     column, row, _ = view.nearest_cell(x, y)
-    way = "▾" if y < view.y.low else "▴" if y > view.y.high else "◂" if x < view.x.low else "▸"
-    text = f"{way} to {star}" if way != "▸" else f"to {star} {way}"
+    way = "below" if y < view.y.low else "above" if y > view.y.high else "left" if x < view.x.low else "right"
+    text = f"{star} is {way}" if way in ("below", "above") else f"{star} further {way}"
     chart.cells.write(min(column, view.columns - len(text)), row, text, Ink.MARK)

@@ -118,7 +118,10 @@ class SceneryView(View):
         for index, run in session.selected_first():
             if not canvas.head(*place(run, session.place(run)), index):
                 (where,) = shot.plane.project(run.history.w[[session.place(run)]])
-                remarks.append(f"{index + 1} is off view at {point(where)}")
+                is_undefined = np.isnan(place(run, session.place(run))).any()
+                remarks.append(
+                    f"{index + 1} is {'undefined' if is_undefined else 'off view'} at {point(where)}"
+                )
         return remarks
 
 

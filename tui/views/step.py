@@ -19,7 +19,7 @@ from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import View, verdict_ink
 
 _CELL = 10
-_DROP, _A_RISE = "drop:", ", a rise"
+_DROP, _A_RISE = "drop:", " (rise)"
 _MATRIX_ROWS = 2
 _NOT_POSITIVE = "H is not positive: no lowest point"
 _SPACED_SIGN = re.compile(r" ([-+=]) ")

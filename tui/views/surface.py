@@ -71,7 +71,7 @@ class SurfaceView(SceneryView):
                 canvas.marks(*on_top(w[None]), pane.glyphs.minimum, Ink.MARK)
         write_remarks(cells, [remark, *self.mark_runs(canvas, session, placing, shot)])
         stretch = stretch_note(plane, x, y, length, 1)
-        said = ", ".join(filter(None, [stretch, *plane.notes[-1:]]))
+        said = ", ".join(filter(None, [stretch, "a slice" if plane.notes else ""]))
         pane.subtitle(self.title, [", ".join(filter(None, [said, "height: loss, compressed"])), said])
         shading.draw_key(pane.bottom_edge(), "loss", Paper.BAND, relief.levels.tolist())
 
@@ -91,6 +91,8 @@ def _name_the_sides(canvas: Canvas, solid: Solid, names: tuple[str, ...]) -> Non
         begin = (
             column - size if across[near] < -0.2 else column + 1 if across[near] > 0.2 else column - size // 2
         )
-        spot = canvas.cells.part(max(0, begin), min(row + 1, canvas.view.rows - 1), size, 1)
+        spot = canvas.cells.part(
+            max(0, min(begin, canvas.view.columns - size)), min(row + 1, canvas.view.rows - 1), size, 1
+        )
         spot.clear()
         spot.write(0, 0, text, Ink.DIM)

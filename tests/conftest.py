@@ -1,4 +1,5 @@
 import os
+import sys
 
 # Before numpy loads: the tests already run on every core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -15,3 +16,13 @@ def folder(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """No test may touch the progress of whoever runs it. On macOS that is found from HOME."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
+    if sys.platform == "darwin":
+        monkeypatch.setenv("HOME", str(home))
+    return home / "state"

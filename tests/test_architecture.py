@@ -20,7 +20,7 @@ LAYERS = [
     *(f"optim.{name}" for name in ("wording", "errors", "progress", "linalg", "arguments")),
     *(f"optim.{name}" for name in ("blocks", "formula", "parameters", "hosting", "data")),
     *(f"optim.{name}" for name in ("problems", "methods", "runs", "verdicts", "studies")),
-    *(f"optim.{name}" for name in ("charts", "api", "__init__")),
+    *(f"optim.{name}" for name in ("charts", "teaching", "api", "__init__")),
     *(f"tui.{name}" for name in ("__init__", "drawing", "state", "output", "views", "lessons", "app")),
     *(f"tui.{name}" for name in ("terminal", "commands", "main", "entry")),
 ]
@@ -30,6 +30,7 @@ LIBRARIES = {
     "markdown_it": "tui/lessons/markdown.py",
     "matplotlib": "optim/charts/figure.py",
     "openpyxl": "optim/data/workbook.py",
+    "platformdirs": "tui/lessons/record.py",
     "plotext": "tui/drawing/gate.py",
     "rich": "tui/output/pictures.py",
     "textual": "tui/terminal/",

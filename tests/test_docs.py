@@ -6,11 +6,10 @@ import pytest
 
 from gdtui.optim import minimize
 from gdtui.tui.app.actions import GROUPS
-from gdtui.tui.lessons.lesson import read_lesson
-from gdtui.tui.lessons.progress import Study
 from gdtui.tui.state.command_line import COMMANDS
 from gdtui.tui.views.registry import all_views
 from tests.support.command import ROOT, gdtui
+from tests.support.course import finish, opened
 from tests.support.manual import code_blocks
 from tests.support.student import Student
 
@@ -25,7 +24,10 @@ LINES += [
 
 @pytest.fixture
 def examples(folder):
-    (folder / "docs").mkdir()
+    for name in ("docs", "records", "homework"):
+        (folder / name).mkdir()
+    (folder / "records" / "empty.jsonl").touch()
+    (folder / "homework" / "a.py").write_text(code_blocks("docs/optimizers.md", "python")[0])
     (folder / "mine.py").write_text(code_blocks("docs/optimizers.md", "python")[0])
     (folder / "week3.md").write_text(code_blocks("docs/teaching.md", "markdown")[0])
     problems = code_blocks("docs/problems.md", "python")
@@ -59,9 +61,12 @@ def test_every_python_example_holds(code):
 
 
 def test_the_example_lesson_can_be_won(examples):
-    student = Student(study=Study(read_lesson(examples / "week3.md")))
-    assert not student.press("}").desk.study.met
-    assert student.press("!<enter><enter>").desk.study.met
+    student = opened(examples / "week3.md")
+    for _ in student.desk.study.lesson.pages:
+        assert not student.press("}").desk.study.is_done
+        finish(student)
+        assert student.desk.study.is_done
+        student.press("<enter>")
 
 
 def test_the_readmes_picture_is_what_its_command_makes(examples):

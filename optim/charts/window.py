@@ -15,6 +15,7 @@ from gdtui.optim.wording import brief
 # No window reaches further, so that its size cannot overflow.
 FURTHEST = 1e200
 _LONGEST = 1.5
+_MOST_WIDENING = 12
 
 
 class Window(NamedTuple):
@@ -57,6 +58,13 @@ class Window(NamedTuple):
         is_abreast: NDArray[np.bool_] = np.abs(points[:, 0] - self.x) <= self.across
         is_level: NDArray[np.bool_] = np.abs(points[:, -1] - self.y) <= self.up
         return is_abreast & is_level
+
+    def widened(self, points: Matrix) -> "Window":
+        """To hold some points too, unless they are so far out that the rest would be lost."""
+        if self.holds(points).all() or not self.zoomed(_MOST_WIDENING).holds(points).all():
+            return self
+        wider = Window.around(np.vstack([self.corners, points[:, [0, -1]]]), 1.15)
+        return wider._replace(is_stretched=self.is_stretched)
 
     def zoomed(self, factor: float) -> "Window":
         if not 1e-9 * max(abs(self.x), abs(self.y), 1e-90) < self.size * factor < FURTHEST:

@@ -24,6 +24,8 @@ CALL_SECONDS = 5
 
 _alive: set[Process] = set()
 _idle: list[Process] = []
+_idling = threading.RLock()  # a finalizer may give a process back at any time
+_MOST_IDLE = 6
 
 
 class ScriptError(Exception):
@@ -35,9 +37,9 @@ class Overrun(ScriptError):
 
 
 class Process:
-    def __init__(self, host: Path) -> None:
+    def __init__(self, host: Path, file: str = "") -> None:
         """`host` is a program that calls `serve`."""
-        self.host, self.folder = host, os.getcwd()
+        self.use = host, file, os.getcwd()
         # A session of its own keeps the user's code, and Ctrl-C, away from each other's terminal.
         self._child = subprocess.Popen(
             [sys.executable, "-B", str(host)],
@@ -50,22 +52,25 @@ class Process:
         _alive.add(self)
 
     @staticmethod
-    def borrow(host: Path) -> Process:
-        """An idle process if there is one, since a sweep makes hundreds of runs."""
-        while True:
-            try:
-                process = _idle.pop()
-            except IndexError:
-                return Process(host)
-            if (process.host, process.folder) == (host, os.getcwd()):  # a Python caller may have moved since
-                return process
-            process.end()
+    def borrow(host: Path, file: str) -> Process:
+        """An idle process if this file has one, since a sweep makes hundreds of runs.
+
+        No process runs two files, so that one student's cannot change what another's does.
+        """
+        with _idling:
+            for process in _idle:
+                if process.use == (host, file, os.getcwd()):  # a Python caller may have moved since
+                    _idle.remove(process)
+                    return process
+        return Process(host, file)
 
     def give_back(self) -> None:
-        if self in _alive and len(_idle) < 2:
-            _idle.append(self)
-        else:
-            self.end()
+        with _idling:
+            if self in _alive:
+                _idle.append(self)
+            oldest = _idle.pop(0) if len(_idle) > _MOST_IDLE else None
+        if oldest:
+            oldest.end()
 
     @property
     def has_ended(self) -> bool:

@@ -39,7 +39,7 @@ def load_script(name: str) -> Script:
     from gdtui.optim.hosting.process import LOAD_SECONDS, Process, ScriptError  # slow, and seldom needed
 
     source = read_small(Path(os.path.expanduser(name)))
-    process = Process.borrow(HOST)
+    process = Process.borrow(HOST, name)
     try:
         defaults, neighbours = process.call(name, LOAD_SECONDS, "load", name, source, {}, 0)
     except ScriptError as error:

@@ -20,7 +20,7 @@ class _Life:
     """The memory of a user's optimizer. The real state stays in its process; this holds pictures of it."""
 
     def __init__(self, script: Script, seed: int) -> None:
-        self.process = Process.borrow(HOST)
+        self.process = Process.borrow(HOST, script.name)
         self.pictures: list[bytes] = []
         weakref.finalize(self, self.process.give_back)
         arguments = script.name, script.source, script.neighbours, seed

@@ -12,6 +12,7 @@ from gdtui.optim.methods.script import Script
 from gdtui.optim.wording import quoted
 
 THEN = re.compile(r"(?:^|\s+)then(?:\s+|$)")
+SYMBOLS = {"lr": "η", "eps": "ε", "beta": "β", "beta1": "β1", "beta2": "β2", "tol": "δ"}
 _ALIASES = {"eta": "lr", "η": "lr", "epsilon": "eps", "ε": "eps", "β": "beta"}
 
 
@@ -44,7 +45,7 @@ class Stage(NamedTuple):
         given = dict(self.given) | {self.resolve(name): text.strip() for name, text in changes.items()}
         stage = Stage(self.method, tuple((name, text) for name, text in given.items() if text))
         stage.values()
-        if len(THEN.split(str(stage))) > 1:
+        if THEN.search(str(stage).removeprefix(self.method.name)):
             raise InputError(f"{quoted(str(stage))} cannot hold the word 'then'")
         return stage
 

@@ -43,6 +43,7 @@ class Explanation(NamedTuple):
     rows: Indices | None  # of the mini-batch
     estimate: Vector  # the gradient that the rule was given
     hessian: Matrix | None  # the one that the rule used
+    memory: Any  # the rule's, before the step
     is_blind: bool  # whether the step leaves out the way down, because that Hessian is zero along it
 
     @property
@@ -91,8 +92,9 @@ class Explainer:
         t = t_before + step - first + 1
         w = run.history.w[step].copy()
         loss, g = stepper.evaluate(w)
+        memory = self._memory(step) if stepper.replays else None
         if stepper.replays:
-            _, s, *_ = stepper.step(w, loss, g, t, self._memory(step), notebook)
+            _, s, *_ = stepper.step(w, loss, g, t, memory, notebook)
         else:
             # Its memory is one object for all its steps, first kept just after the first of them.
             begun = step - t + 1
@@ -118,6 +120,7 @@ class Explainer:
             rows=notebook.rows,
             estimate=g if notebook.rows is None else notebook.lines[ESTIMATE].value,
             hessian=hessian,
+            memory=memory,
             is_blind=hessian is not None and _is_blind(run.problem, hessian, g),
         )
 

@@ -1,5 +1,7 @@
 """A user's optimizer, and gdtui check."""
 
+import csv
+import re
 import subprocess
 
 import numpy as np
@@ -179,3 +181,37 @@ def test_check_keeps_its_status_when_the_reader_leaves(write):
     with subprocess.Popen([GDTUI, "check", "mine.py", "--against", "gd"], stdout=subprocess.PIPE) as child:
         child.stdout.close()
         assert child.wait() == 1
+
+
+def test_check_takes_a_class_and_no_file_stops_or_changes_another(folder):
+    files = {
+        "a.py": "import numpy as np\nnp.sqrt = lambda x: x\n" + ADAGRAD,
+        "b then c.py": ADAGRAD,
+        "d.py": "def step(:",
+        "e.py": "import os\ndef step(w, g, state): os._exit(1)",
+        "late/=f.py": ADAGRAD.replace("w - lr", "w + lr"),
+    }
+    (folder / "class" / "late").mkdir(parents=True)
+    for name, source in files.items():
+        (folder / "class" / name).write_text(source)
+    done = gdtui("check class missing.py --against adagrad --format csv")
+    rows = [(row["file"], row["result"], row["slip"]) for row in csv.DictReader(done.out.splitlines())]
+    assert done.status == 1
+    assert rows == [
+        ("class/a.py", "differs", "no-root"),
+        ("class/b then c.py", "agrees", ""),
+        ("class/d.py", "failed", ""),
+        ("class/e.py", "failed", ""),
+        ("class/late/=f.py", "differs", "wrong-sign"),
+        ("missing.py", "failed", ""),
+    ]
+
+
+def test_check_shows_the_state_on_the_smallest_problem_and_hints_only_at_what_the_rule_has(write):
+    write(ADAGRAD.replace('state.get("z", 0) +', ""))
+    out = gdtui("check mine.py --against adagrad").out
+    assert "on x^4 + x" in out
+    assert re.search(r"z = z \+ g² +40.3\d*\n +your state\['z'\] +15.3", out), out
+    assert "bias" not in out
+    write("def step(w, g, state, lr=0.1): return w - lr * g")
+    assert not re.search("ε|bias|count t|curvature", gdtui("check mine.py --against gd").out)

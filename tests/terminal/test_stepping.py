@@ -88,3 +88,21 @@ def test_the_mouse_drags_a_slider_and_the_wheel_leaves_the_charts_alone():
         term.send("q")
         term.wait_for_exit()
         assert b"\x1b[?1002l" in term.output
+
+
+def test_bare_lesson_opens_the_picker_and_progress_is_there_the_next_time():
+    with opened("lesson") as term:
+        term.wait_for("Lessons")
+        term.send(f"{ENTER}2{ENTER}q")
+        assert term.wait_for_exit() == 0
+        assert "your progress is in" in term.text
+    with opened("lesson descent") as term:
+        term.wait_for("2/8 The gradient")
+
+
+def test_practice_begins_with_a_question_and_says_how_to_get_it_again():
+    with opened("practice newton --seed 4") as term:
+        term.wait_for("newton: predict move 1")
+        term.send("q")
+        assert term.wait_for_exit() == 0
+        assert term.output.endswith(b"gdtui practice newton --seed 4\r\n")

@@ -1,81 +1,167 @@
-import re
+"""Reading a lesson, and its goals and questions."""
 
 import pytest
 
 from gdtui.optim import InputError
-from gdtui.tui.drawing.glyphs import ASCII
-from gdtui.tui.lessons.lesson import check_lesson, read_lesson
-from gdtui.tui.lessons.library import built_in_lessons
-from gdtui.tui.lessons.progress import Study
-from tests.support import lesson_claims
-from tests.support.command import SETS, refusal
+from gdtui.tui.lessons.latex import as_mathematics
+from gdtui.tui.lessons.lesson import read_lesson
+from tests.support.command import REFERENCE, SETS, gdtui, refusal
+from tests.support.course import finish, opened
 from tests.support.student import Student
 
-LESSONS = built_in_lessons()
-NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
+STORED = sorted((REFERENCE / "lessons_1").glob("*.md"))
 
 
-def opened(path, **settings):
-    lesson = read_lesson(path)
-    check_lesson(lesson)
-    return Student(study=Study(lesson), **settings)
+@pytest.fixture
+def page(folder):
+    """Opens a lesson of one page, from its scene and its text."""
+
+    def open_it(scene, text):
+        (folder / "l.md").write_text(f"# T\n\n## P\n\n```\ngdtui {scene}\n```\n\n{text}\n", encoding="utf-8")
+        return opened(folder / "l.md")
+
+    return open_it
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_each_goal_is_unmet_at_first_and_met_by_its_solution(name):
-    student = opened(LESSONS[name], glyphs=ASCII)
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+def test_a_lesson_of_format_1_opens_and_each_solution_meets_its_goal(path):
+    student = opened(path)
     study = student.desk.study
     for page in study.lesson.pages:
-        assert study.page is page
-        assert not study.met, page.title
-        screens = [student.text, student.press("!<enter><enter>").text]
+        assert study.page is page and not study.met
+        finish(student)
         assert study.met, page.title
-        for text in screens:  # all of it shows at 80 × 24 in ASCII
-            assert text.isascii()
-            assert not re.search(r"down more|larger window|\\[ux][0-9a-f]{2}", text), text
         student.press(".")
-    assert "Lessons" in student.text
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_each_quoted_number_is_what_the_core_computes(name):
-    text = LESSONS[name].read_text(encoding="utf-8")
-    code = re.compile(r"```.*?```|`[^`]*`", re.DOTALL)
-    commands = [span for span in code.findall(text) if span.startswith("```") or re.search(" [<>=]+ ", span)]
-    given = {float(number) for span in commands for number in NUMBER.findall(span.replace(",", " "))}
-    computed = getattr(lesson_claims, name.replace("-", "_"))()
-    for quoted in NUMBER.findall(code.sub("", text)):
-        value = float(quoted.replace(",", ""))
-        digits = len(re.sub(r"e.*|\D", "", quoted).lstrip("0")) or 1
-        assert value in given | {1} or any(float(f"{each:.{digits}g}") == value for each in computed), quoted
 
 
 @pytest.mark.parametrize(
-    ("name", "keys"),
+    ("number", "keys"),
     [
-        ("descent", ["nnn", "G", "n", "-" * 4 + "n", "]ge0.4<enter>]", "+++]]"]),
-        ("logistic", ["]", "G", "e2/23<enter>G", "}", "]]", "e" + "<tab>" * 6 + "0.01<enter>G"]),
-        ("valley", ["]]", "e10<enter>nnn", "++++G", "e0.9<enter>}}}}", "<enter>lr=0.98<enter>G"]),
-        ("newton", ["n", "nnnnn", "nn", "G", "mkkkkkk"]),
-        ("warm-start", ["m" + "l" * 5 + "<enter>nn", "nnnN]", "odamped<enter>G", "nnnnn"]),
+        (1, ["nnn", "G", "n", "-" * 4 + "n", "]ge0.4<enter>]", "+++]]"]),
+        (2, ["]", "G", "e2/23<enter>G", "}", "]]", "e" + "<tab>" * 6 + "0.01<enter>G"]),
+        (4, ["]]", "e10<enter>nnn", "++++G", "e0.9<enter>}}}}", "<enter>lr=0.98<enter>G"]),
+        (6, ["n", "nnnnn", "nn", "G", "mkkkkkk"]),
+        (7, ["m" + "l" * 5 + "<enter>nn", "nnnN]", "odamped<enter>G", "nnnnn"]),
     ],
 )
-def test_the_keys_that_a_page_names_meet_its_goal(name, keys):
-    student = opened(LESSONS[name])
+def test_the_keys_that_a_page_of_format_1_names_still_meet_its_goal(number, keys):
+    student = opened(STORED[number - 1])
     for presses in keys:
         assert student.press(presses).desk.study.met, student.text
         student.press(".")
 
 
+@pytest.mark.parametrize(
+    "text", ["**Question:** What does `n` do?", "Question: why?\n\n- [ ] think\n- [ ] step"]
+)
+def test_a_question_that_names_no_answer_is_text_as_in_format_1(page, text):
+    student = page("bowl", f"{text}\n\n{text}\n\nGoal: `step > 0`")
+    assert "Question: " in student.text
+    assert student.press("n").desk.study.is_done
+
+
+@pytest.mark.parametrize(
+    ("scene", "formulas", "answer"),
+    [
+        ("bowl -o gd:lr=0.2", "g", "(3, 2)"),
+        ("bowl -o gd:lr=0.2", "w1 at 2", "1.5 × 0.6²"),
+        ("bowl -o gd:lr=0.2 --at 1", "next, loss", "0.54 0.36 1.17"),
+        ("bowl -o adagrad:lr=0.2 --at 1", "z2", "z = 4 + 1.6^2"),
+        ("'x^2 + 3x y' -o newton", "H", "[[2, 3], [3, 0]]"),
+        ("valley", "lambda1/lambda2", "100"),
+        ("challenger -o newton --at 9", "accuracy", "87.0%"),
+    ],
+)
+def test_a_numeric_answer_comes_from_the_scene(page, scene, formulas, answer):
+    assert (
+        page(scene, f"**Question:** What? `{formulas}`").press(f"<enter>{answer}<enter>").desk.study.is_done
+    )
+
+
+def test_a_wrong_number_gets_the_authors_reply_or_the_slip_and_the_scene_stays_locked(page):
+    student = page(
+        "bowl -o gd:lr=0.2", "**Question:** Next? `next`\n\n- `w`\n  - It moves.\n\n**Why:** By {{s}}."
+    )
+    assert "It moves." in student.press("1.5, 1<enter>").text
+    assert "The sign is wrong" in student.press("2.1, 1.4<enter>").text
+    assert "your guess" in student.text
+    assert "give 2 numbers" in student.press("7<enter>").text
+    assert student.press("<escape>n]G").click_on("●").desk.scene == student.desk.study.page.scene
+    assert "By (-0.6, -0.4)." in student.press("0.9, 0.6<enter>").text
+
+
+def test_a_question_after_a_goal_waits_for_it(page):
+    student = page(
+        "bowl", "**Goal:** Go. `step > 1`\n\n**Question:** Well?\n\n- [x] Yes\n- [ ] No\n  - Look again."
+    )
+    assert "Well?" not in student.text
+    assert "Look again." in student.press("nn<up><enter>").text
+    assert student.click_on("1 Yes").desk.study.is_done
+
+
+@pytest.mark.parametrize(
+    ("scene", "goal", "keys"),
+    [
+        ("valley -o momentum", "beta > 0.9", "<tab><tab><tab><down>+"),
+        ("iris -o sgd", "batch = 8 and sampling != replace", "osgd:batch=8<enter>"),
+        ("valley", "schedule = 1/t", "ogd:schedule=t^-1<enter>"),
+        ("iris", "accuracy >= 95%", "}"),
+        ("iris", "l2 > 0", "<tab><tab><tab><up><up>+"),
+        ("iris --test 0.3", "test_accuracy > 0.8 and test_loss < 0.4", "}"),
+    ],
+)
+def test_a_goal_can_test_any_parameter_and_accuracy(page, scene, goal, keys):
+    student = page(scene, f"Goal: `{goal}`")
+    assert not student.desk.study.met
+    assert student.press(keys).desk.study.met
+
+
+def test_the_reply_is_about_the_students_own_run(page):
+    student = page(
+        "bowl", "Goal: `loss > 100`\n\nWhy: {{optimizer}} passed it at {{step}}, from {{w1 at 1}}. {{oops}}"
+    )
+    assert "gd η=2 passed it at 2, from -4.5. {{oops}}" in student.press("e2<enter>]").text
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [
+        (r"w_{t+1} = w_t - \eta \nabla \ell(w_t)", "w_(t+1) = w_t - η ∇ ℓ(w_t)"),
+        (r"\frac{\eta}{\sqrt{z + \epsilon}}", "η/√(z + ε)"),
+        (r"\frac{1}{2} w_1^2 + \frac{a+b}{2c}", "(1/2) w1² + (a+b)/(2c)"),
+        (r"\log\left(1 + e^{-y \mathbf{w}^\top x}\right)", "log(1 + e^(-y wᵀ x))"),
+        (r"\|g\|^2 \le H^{-1} \unheard", "‖g‖² ≤ H⁻¹ \\unheard"),
+    ],
+)
+def test_latex_shows_as_mathematics(latex, shown):
+    assert as_mathematics(latex) == shown
+
+
+def test_latex_is_found_in_a_page_and_money_is_left_alone(page):
+    student = page("bowl", r"Pay $5 or $6 for $a*b_1*\eta$, \(x^2\) and $$\alpha$$ but `$x^2$`.")
+    assert "Pay $5 or $6 for a*b1*η, x² and α but $x^2$." in student.text
+
+
+def test_check_plays_every_solution_for_the_author(page):
+    solved = "Goal: `loss < 1e-6`\n\nSolution: So.\n\n```\ngdtui bowl --at {}\n```"
+    page("bowl", solved.format(50))
+    assert gdtui("lesson l.md --check").status == 0
+    page("bowl", solved.format(5))
+    done = gdtui("lesson l.md --check")
+    assert (done.status, "misses its goal" in done.err) == (2, True)
+    page("bowl", "It is {{los}}.")
+    assert "did you mean 'loss'" in gdtui("lesson l.md --check").err
+
+
 def test_a_goal_does_not_count_on_another_problem():
-    student = opened(LESSONS["adagrad"]).press(".fbowl<enter>G")
+    student = opened(STORED[4]).press(".fbowl<enter>G")
     assert not student.desk.study.met
     assert "counts only" in student.text
 
 
 def test_a_page_says_when_it_is_too_late_and_can_be_reset():
-    student = opened(LESSONS["valley"]).press(".]")
-    assert "Past the goal's last step" in student.text
+    student = opened(STORED[3]).press(".]")
+    assert "missed the goal's last step" in student.text
     assert student.press(",").text.startswith(" step 0")
     assert "2/5" in student.text
     assert "1/5" in student.press(",").text
@@ -118,6 +204,9 @@ def test_a_teachers_file_finds_its_data_however_it_was_saved(folder):
         ("```\ngdtui valley\n```\n**Goal:** Win.", "line 7: .*backticks"),
         ("```\ngdtui valley\n```\n**Goal:** `los < 1`", "line 7: .*did you mean 'loss'"),
         ("```\ngdtui valley\n```\n**Goal:** `w3 < 1`", "line 7: .*no w3"),
+        ("```\ngdtui valley\n```\n**Goal:** `accuracy > 0.5`", "line 7: accuracy needs data"),
+        ("```\ngdtui valley\n```\n**Question:** What? `nxt`", "line 7: .*did you mean 'next'"),
+        ("```\ngdtui valley\n```\n**Question:** Which?\n- [x] a\n- [ ] b", "line 9 needs a reply"),
         ("```\ngdtui valley\ngdtui bowl\n```", "line 6: .*already has a scene"),
     ],
 )

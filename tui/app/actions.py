@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from gdtui.optim.errors import InputError
-from gdtui.tui.app import choices, edits, forms, menus, pages, sharing, sliders, studying
+from gdtui.tui.app import choices, edits, forms, menus, pages, predicting, sharing, sliders, studying
 from gdtui.tui.app.desk import SPEEDS, Desk, Focus
 from gdtui.tui.app.dialogs import Pager
 from gdtui.tui.drawing.glyphs import GLYPH_SETS
@@ -200,6 +200,7 @@ GROUPS = {
         Binding("b", "switch glyphs", _switch_glyphs),
     ],
     "Learn and share": [
+        Binding("P", "predict the next move", _plain(predicting.predict)),
         Binding("L", "lessons", _plain(studying.lesson_menu)),
         Binding(
             ". ,",

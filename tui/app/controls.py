@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from gdtui.tui.app import edits, menus
+from gdtui.tui.app import answering, edits, menus, studying
 from gdtui.tui.app.actions import ACTIONS, ARROWS, DIRECTIONS, cameras
 from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Action, Button, Handle, Wheel, close
+from gdtui.tui.app.dialogs import Action, Button, Handle, Place, Wheel, close
 from gdtui.tui.app.footer import KeyButton
 from gdtui.tui.app.screen import draw_screen
 from gdtui.tui.app.textline import MAX_TEXT
@@ -65,7 +65,11 @@ def _begin(desk: Desk, action: Action) -> None:
 def _click(desk: Desk, column: int, row: int) -> None:
     frame(desk)
     desk.dragged = None
-    match desk.picture.find_any((Button, KeyButton, Handle, Clickable), (column, row)):
+    found = desk.picture.find_any((Button, KeyButton, Handle, Clickable), (column, row))
+    is_harmless = isinstance(found, KeyButton) or (isinstance(found, Button) and found.is_answer)
+    if _is_locked(desk) and not is_harmless:
+        return
+    match found:
         case Button(action, keeps_dialog=True):
             action()
         case Button(action):
@@ -81,6 +85,13 @@ def _click(desk: Desk, column: int, row: int) -> None:
             _begin(desk, partial(move, column, row))
 
 
+def _is_locked(desk: Desk) -> bool:
+    """Whether the mouse must leave the scene alone, because something is being asked about it."""
+    if desk.dialog:
+        return desk.dialog.place is not Place.OVER
+    return desk.study is not None and desk.study.is_locked
+
+
 def _pick(desk: Desk, clickable: Clickable, column: int, row: int) -> None:
     if pick := clickable.pick(column, row):
         edits.apply(desk, pick)
@@ -94,7 +105,7 @@ def _drag(desk: Desk, column: int, row: int) -> None:
 def _wheel(desk: Desk, column: int, row: int, by: int) -> None:
     """It acts on the dialog or else on the pane under the mouse, and not on the one with the focus."""
     _bring_picture_up_to_date(desk)
-    if desk.dialog:
+    if desk.dialog or _is_locked(desk):
         _press(desk, "down" if by > 0 else "up")
     elif found := desk.picture.find(Wheel, (column, row)):
         _begin(desk, partial(found.turn, by))
@@ -108,6 +119,8 @@ def _bring_picture_up_to_date(desk: Desk) -> None:
 
 
 def _act(desk: Desk, key: str) -> None:
+    if desk.study and not desk.moving_start and answering.takes(desk, desk.study, key):
+        return
     if desk.moving_start and (direction := DIRECTIONS.get(ARROWS.get(key, key))):
         camera, *_ = cameras(desk)
         start = camera.nudged_start(*direction)
@@ -119,6 +132,8 @@ def _act(desk: Desk, key: str) -> None:
         # An export is given up only when there is nothing else to stop.
         session = desk.session
         desk.cancel(exports_too=not (desk.is_between_scenes or desk.playing or session.step < session.wanted))
+    elif key == "enter" and desk.study and desk.study.is_done:
+        studying.turn_page(desk, 1)
     elif key == "enter":
         menus.offers_menu(desk)
     elif key in [*"12345678"]:
@@ -130,6 +145,8 @@ def _act(desk: Desk, key: str) -> None:
 
 
 def _paste(desk: Desk, text: str) -> None:
+    if not desk.dialog and desk.study and desk.study.is_asking and desk.session.hides_move:
+        desk.dialog = answering.AnswerLine(desk, desk.study)
     if desk.dialog:
         desk.dialog.paste(" ".join(text[:MAX_TEXT].split()))
     else:

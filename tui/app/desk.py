@@ -14,11 +14,12 @@ from gdtui.optim.methods.stages import scripts_of
 from gdtui.optim.problems.catalog import is_file
 from gdtui.optim.progress import Progress
 from gdtui.optim.wording import listed
-from gdtui.tui.app.dialogs import Action, Dialog
+from gdtui.tui.app.dialogs import Action, Dialog, Place
 from gdtui.tui.app.remedies import as_keys
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.look import Look
 from gdtui.tui.lessons.progress import Study
+from gdtui.tui.lessons.record import Record
 from gdtui.tui.state.jobs import Jobs, Pending
 from gdtui.tui.state.race import Fork, Race, build_race, builds_quickly
 from gdtui.tui.state.scene import Scene
@@ -32,6 +33,7 @@ SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)  # steps a second
 _UNDO_DEPTH = 100
 # The slot of the one task that keys wait for. That of an export is its path.
 _TASK = "task"
+PREDICTING = "setting the question"  # the label of the task that comes before a prediction
 
 
 class Focus(Enum):
@@ -55,8 +57,11 @@ class Task(NamedTuple):
 
 
 class Desk:
-    def __init__(self, race: Race, look: Look, jobs: Jobs, study: Study | None = None) -> None:
+    def __init__(
+        self, race: Race, look: Look, jobs: Jobs, study: Study | None = None, record: Record | None = None
+    ) -> None:
         self.session, self.look, self.study = Session(race, jobs, as_keys), look, study
+        self.record = study.record if study else record or Record()
         self.panes = Panes()
         self.dialog: Dialog | None = None
         self.message, self.is_error = "", False
@@ -87,6 +92,10 @@ class Desk:
     def scene(self) -> Scene:
         return self.session.scene
 
+    @property
+    def is_on_lesson(self) -> bool:
+        return self.focus is Focus.LESSON
+
     def tell(self, message: str, is_error: bool = False) -> None:
         self.message, self.is_error = message, is_error
 
@@ -102,7 +111,7 @@ class Desk:
         self._asker = None
 
     def _refuse(self, error: InputError, dialog: Dialog | None) -> None:
-        if dialog:
+        if dialog and dialog.place is not Place.BELOW:
             self.dialog, dialog.error = dialog, str(error)
         else:
             self.tell(str(error), is_error=True)
@@ -216,6 +225,7 @@ class Desk:
 
     def end_gesture(self) -> None:
         self._last_gesture, self._gesture, self.session.looks_ahead = self._gesture, "", False
+        self.session.guess = None
         self.panes.release_cameras()
 
     def display(self, scene: Scene) -> None:
@@ -277,4 +287,17 @@ class Desk:
             self.pause()
         if self.study and _TASK not in self._tasks:
             self.study.notice(session)
+        if self.record.trouble:
+            self.tell(self.record.trouble, is_error=True)
+            self.record.trouble = ""
+        self._keep_secrets()
         return None if self._played is None else max(1 / 30, self._played + 1 / self.speed - monotonic())
+
+    def _keep_secrets(self) -> None:
+        """Hides the next move while it is being asked for."""
+        is_coming = _TASK in self._tasks and self._tasks[_TASK].label == PREDICTING
+        is_predicting = is_coming or (self.dialog is not None and self.dialog.place is Place.BELOW)
+        question = self.study.page.question if self.study and self.study.is_asking else None
+        formulas = question.formulas if question else ""
+        self.session.hides_move = is_predicting or bool(formulas)
+        self.session.hides_clues = is_predicting or formulas == "next"

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from enum import Enum
 from functools import partial
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class Button(NamedTuple):
 
     action: Action
     keeps_dialog: bool = False
+    is_answer: bool = False  # so it works while a question locks the scene
 
 
 class Handle(NamedTuple):
@@ -36,9 +38,16 @@ class Wheel(NamedTuple):
     turn: Callable[[int], None]
 
 
+class Place(Enum):
+    OVER = "over the panes"
+    BELOW = "below the charts, in place of the step pane, which would give its answers away"
+    IN_LESSON = "a line of the lesson's pane"
+
+
 class Dialog(ABC):
     title: str
-    hint: str
+    hint = remark = ""  # in its bottom edge, and in its top one
+    place = Place.OVER
     error = ""
     columns = 76
     unfolds = ""  # the title of a pane whose list it shows in full, and so lies over
@@ -55,6 +64,15 @@ class Dialog(ABC):
 
     def paste(self, text: str) -> None:
         return None
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        """For the footer, if the dialog has no hint of its own."""
+        return []
+
+    def draw_below(self, pane: Grid) -> None:
+        self.draw_body(pane.framed(self.title, Ink.KEY))
+        pane.subtitle(self.title, [self.remark])
 
     def draw(self, area: Grid, over: Box | None) -> None:
         columns = area.width if area.width < self.columns + 8 else self.columns

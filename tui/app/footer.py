@@ -15,6 +15,15 @@ class KeyButton(NamedTuple):
 
 def _entries(desk: Desk, slider: str) -> list[tuple[str, str]]:
     """Keys and what they do, the most needed first."""
+    if desk.dialog and desk.dialog.keys:
+        return desk.dialog.keys
+    if desk.study and desk.study.is_locked and (question := desk.study.page.question):
+        typing = (
+            [("up down", "choose"), ("enter", "answer")]
+            if question.choices
+            else [("enter", "type the answer")]
+        )
+        return [*typing, ("!", "hint"), ("L", "lessons")]
     if desk.moving_start:
         return [("left down up right", "move the start"), ("enter", "done")]
     entries = [("n", "step"), ("p", "back"), ("space", "pause" if desk.playing else "play")]
@@ -24,12 +33,20 @@ def _entries(desk: Desk, slider: str) -> list[tuple[str, str]]:
         entries += [("h l", "turn")]
     entries += [("tab", "pane"), ("- +", slider)]
     entries += [("e", "edit")] if desk.study else [("L", "lessons")]
-    return [*entries, ("v", "view"), ("m", "move start"), ("G", "end"), ("r", "restart"), ("u", "undo")]
+    return [
+        *entries,
+        ("v", "view"),
+        ("P", "predict"),
+        ("m", "move start"),
+        ("G", "end"),
+        ("r", "restart"),
+        ("u", "undo"),
+    ]
 
 
 def draw_footer(line: Grid, desk: Desk, slider: str) -> None:
     """Help and quit always show, at the end, after as many of the others as fit."""
-    last = [("?", "help"), ("q", "quit")]
+    last = [] if desk.dialog and desk.dialog.keys else [("?", "help"), ("q", "quit")]
     room, fitting = line.width + 1, []
     for entry in (*last, *_entries(desk, slider)):
         room -= line.measure(" ".join(entry)) + 2

@@ -1,72 +1,153 @@
 """The pane that shows a lesson's page."""
 
+from functools import partial
+from typing import NamedTuple
+
+from gdtui.tui.app import answering
+from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.dialogs import Button, Place
+from gdtui.tui.app.predicting import form_of
 from gdtui.tui.drawing.grid import Grid, Scroll
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.lessons.goals import fair_steps, last_chance
-from gdtui.tui.lessons.lesson import Page
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.state.session import Session
+
+_ANSWER = "Answer:"
+
+
+class _Line(NamedTuple):
+    text: str
+    ink: int = Ink.TEXT
+    choice: int | None = None  # that it belongs to
+    is_answer: bool = False  # where one is typed
+
+
+def _wrapped(ruler: Grid, texts: list[str], ink: int = Ink.TEXT) -> list[_Line]:
+    return [_Line(line, ink) for text in texts if text for line in ruler.wrap(text, ruler.width - 4)]
+
+
+def _body(study: Study, ruler: Grid) -> list[_Line]:
+    return _wrapped(ruler, study.page.texts.get("", []))
+
+
+def _question(study: Study, ruler: Grid) -> list[_Line]:
+    question = study.page.question
+    if question is None:
+        return []
+    lines = _wrapped(ruler, study.page.texts["question"], Ink.KEY)
+    for index, option in enumerate(question.choices):
+        is_chosen = index == study.choice
+        lead = f"{'>' if is_chosen else ' '} {index + 1} "
+        for place, text in enumerate(ruler.wrap(option.text, ruler.width - 4 - len(lead))):
+            lines.append(
+                _Line(
+                    (" " * len(lead) if place else lead) + text, Ink.CHOSEN if is_chosen else Ink.TEXT, index
+                )
+            )
+    return lines if question.choices else [*lines, _Line(_ANSWER, Ink.BOLD, is_answer=True)]
+
+
+def _goal(study: Study, ruler: Grid, lead: str = "Goal", ink: int = Ink.KEY) -> list[_Line]:
+    goal = " ".join(study.page.texts.get("goal", []))
+    return _wrapped(ruler, [goal and f"{lead}: {goal}"], ink)
+
+
+def _praise(study: Study, ruler: Grid) -> list[_Line]:
+    """For a question that is answered."""
+    question = study.page.question
+    if question is None or not study.is_answered:
+        return []
+    answer = question.right_answer if question.formulas else study.answer
+    return _wrapped(ruler, [f"Right: {answer.rstrip('.')}. {study.marking.sentence}"], Ink.GOOD)
 
 
 def _obstacle(study: Study, session: Session) -> str:
     """Why the goal cannot be met from here, if it cannot."""
     allowed = study.page.allowed_optimizers
     if not study.is_on_task(session):
-        return "That counts only on this page's problem and start"
+        return "That counts only on this page's problem and start; `,` resets the page."
     if allowed and session.step > fair_steps(session.run, allowed):
-        return f"Only steps by {' or '.join(sorted(allowed))} count here"
-    return "Past the goal's last step" if session.step > last_chance(study.page.goal) else ""
+        return f"Only steps by {' or '.join(sorted(allowed))} count here; `,` resets the page."
+    if session.step > last_chance(study.page.goal):
+        return "This run missed the goal's last step. Change it, or press `,` to reset."
+    return ""
 
 
-def page_lines(page: Page, met: bool, ruler: Grid, roomy: bool) -> list[tuple[str, int]]:
-    """Once the goal is met, its explanation follows the text or, on a small screen, takes its place."""
-    body, why = ([(text, Ink.TEXT) for text in page.texts.get(label, [])] for label in ("", "why"))
-    goal = " ".join(page.texts.get("goal", []))
-    if not goal:
-        paragraphs = body + why
-    elif met:
-        paragraphs = [
-            *body * (roomy or not why),
-            (f"Done: {goal}" if roomy or not why else "Done.", Ink.GOOD),
-            *why,
-        ]
-    else:
-        paragraphs = [*body, (f"Goal: {goal}", Ink.KEY)]
-    return [(line, ink) for text, ink in paragraphs for line in ruler.wrap(text, ruler.width - 4)]
+def _lines(study: Study, desk: Desk, pane: Grid) -> tuple[list[_Line], list[_Line]]:
+    """The page's own text, and what it has to say now. Where room is short, the first gives way."""
+    if study.is_asking:
+        error = desk.dialog.error if desk.dialog and desk.dialog.place is Place.IN_LESSON else ""
+        reply = f"That cannot be read: {error}." if error else study.marking.sentence
+        return _body(study, pane), [*_question(study, pane), *_wrapped(pane, [reply], Ink.BAD)]
+    if not study.is_done:
+        obstacle = _wrapped(pane, [_obstacle(study, desk.session)], Ink.BAD)
+        return _body(study, pane), [*_praise(study, pane), *_goal(study, pane), *obstacle]
+    is_goal_last = bool(study.page.goal) and (study.page.asks_first or not study.page.question)
+    success = _goal(study, pane, "Done", Ink.GOOD) if is_goal_last else _praise(study, pane)
+    now = [*success, *_wrapped(pane, study.why)]
+    body = _body(study, pane)
+    return body if len(body) + len(now) <= pane.height - 2 or not study.why else [], now
 
 
-def lesson_height(page: Page, ruler: Grid, roomy: bool) -> int:
-    """Enough for the page before and after its goal is met, so that the charts hold still."""
-    return 2 + max(len(page_lines(page, met, ruler, roomy)) for met in (False, True))
+def lesson_height(study: Study, ruler: Grid, roomy: bool) -> int:
+    """Enough for the page at each of its stages, with a row for a reply, so that the charts hold still."""
+    body, goal = len(_body(study, ruler)), len(_goal(study, ruler))
+    why = len(_wrapped(ruler, study.page.texts.get("why", []))) + max(1, goal)
+    asked = len(_question(study, ruler))
+    return 2 + max(body + max(asked, goal + bool(asked)) + 1 + roomy, why + body * roomy)
 
 
 def lesson_title(study: Study) -> str:
-    return f"{study.index + 1}/{len(study.lesson.pages)} {study.page.title}"
+    tick = " ✓" if study.was_done or (study.is_done and study.page.has_task) else ""
+    return f"{study.index + 1}/{len(study.lesson.pages)} {study.page.title}{tick}"
 
 
-def draw_lesson(pane: Grid, study: Study, session: Session, roomy: bool) -> Scroll:
-    pages = study.lesson.pages
+def draw_lesson(pane: Grid, desk: Desk, study: Study) -> Scroll:
     inside = pane.framed(lesson_title(study))
-    lines = page_lines(study.page, study.met, pane, roomy)
-    waiting = bool(study.page.goal) and not study.met
-    if waiting and (obstacle := _obstacle(study, session)):
-        warning = inside.wrap(f"{obstacle}; `,` resets the page.")
-        # It takes the place of the page's first lines if need be, so that the goal stays in view.
-        lines = [*lines, *((line, Ink.BAD) for line in warning)][-max(len(lines), inside.height) :]
+    body, now = _lines(study, desk, pane)
+    lines = [*body, *now]
+    if any(line.ink == Ink.BAD for line in now):  # a reply or a warning must be in view, whatever gives way
+        lines = lines[-max(len(now), inside.height) :]
     scroll = Scroll(max(0, len(lines) - inside.height), inside.height)
     pane.attach(scroll)
-    top = scroll.clamped(study.scroll)
-    code = False
-    for row, (line, ink) in enumerate(lines, -top):
+    is_typing = desk.dialog is not None and desk.dialog.place is Place.IN_LESSON
+    top = (
+        scroll.most
+        if is_typing or (study.is_asking and study.choice is not None)
+        else scroll.clamped(study.scroll)
+    )
+    is_code = False
+    for row, line in enumerate(lines, -top):
         x = 0
-        for place, piece in enumerate(line.split("`")):
-            code ^= bool(place)
+        for place, piece in enumerate(line.text.split("`")):
+            is_code ^= bool(place)
             # A key in a goal is set off strongly, or "press - until" would not read as a key at all.
-            is_key = code and len(piece) == 1 and ink == Ink.KEY
-            x = inside.write(x, row, piece, Ink.CHOSEN if is_key else Ink.BOLD if code else ink)
-    onward = ". next page" if study.page is not pages[-1] else ". next lesson"
-    keys = ["! hint", ", reset", onward] if waiting else [onward]
+            is_key = is_code and len(piece) == 1 and line.ink == Ink.KEY and not study.is_asking
+            ink = Ink.CHOSEN if is_key else Ink.BOLD if is_code and line.ink != Ink.CHOSEN else line.ink
+            x = inside.write(x, row, piece, ink)
+        if 0 <= row < inside.height:
+            _draw_controls(inside.part(0, row, inside.width, 1), desk, study, line, is_typing)
+    keys = _keys(study)
     if top < scroll.most:
-        keys.insert(0, "↓ more")
-    pane.write_right(pane.width - 1, pane.height - 1, f" {'  '.join(keys)} ", Ink.DIM if waiting else Ink.KEY)
+        keys = f"↓ more  {keys}"
+    pane.write_right(pane.width - 1, pane.height - 1, f" {keys} ", Ink.KEY if study.is_done else Ink.DIM)
     return scroll
+
+
+def _draw_controls(row: Grid, desk: Desk, study: Study, line: _Line, is_typing: bool) -> None:
+    question = study.page.question
+    if line.choice is not None:
+        row.attach(Button(partial(answering.choose, desk, study, line.choice), is_answer=True))
+    elif line.is_answer and question and question.expected:
+        field = row.part(len(_ANSWER) + 1, 0, row.width, 1)
+        if is_typing and desk.dialog:
+            desk.dialog.draw_body(field)
+        else:
+            field.write(0, 0, study.answer or form_of(len(question.expected.truth)), Ink.DIM)
+
+
+def _keys(study: Study) -> str:
+    if study.is_done:
+        return "enter: next page" if study.page is not study.lesson.pages[-1] else "enter: the lessons"
+    return "! hint  , reset or back  . skip"

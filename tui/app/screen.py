@@ -5,20 +5,21 @@ from functools import partial
 
 from gdtui.tui.app import sidebar, sliders
 from gdtui.tui.app.desk import Desk, Focus
-from gdtui.tui.app.dialogs import Wheel
+from gdtui.tui.app.dialogs import Dialog, Place, Wheel
 from gdtui.tui.app.footer import draw_footer
 from gdtui.tui.app.lesson_pane import draw_lesson, lesson_height, lesson_title
 from gdtui.tui.app.sliders import Slider
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.lessons.progress import Study
+from gdtui.tui.views.runs import draw_strip
 
 _SMALLEST = (60, 18)
 # From this size on there is room for a column beside the panes.
 _ROOMY = (110, 28)
 # From this many rows on there is room for a lesson above them.
 _TALL = 30
-_RUNS_BESIDE_A_LESSON = 28
+_CHART_BESIDE_A_LESSON = 10  # rows
 
 Placed = dict[Focus, Grid]  # where the panes that can have the focus are
 
@@ -32,12 +33,13 @@ def draw_screen(desk: Desk) -> Grid:
     found = sliders.sliders(desk)
     placed = draw_scene(grid, desk, found)
     draw_footer(grid.part(0, rows - 1, columns, 1), desk, found[sliders.chosen(desk, found)].label)
-    if desk.dialog:
+    if desk.dialog and desk.dialog.place is Place.OVER:
         pane = next((pane for focus, pane in placed.items() if focus.value == desk.dialog.unfolds), None)
         desk.dialog.draw(grid.part(0, 1, columns, rows - 1), pane.box if pane else None)
     elif desk.message:
         lines = grid.wrap(desk.message, columns - 2)[: rows - 2]
-        area = grid.part(0, rows - 1 - len(lines), columns, len(lines))
+        # In a lesson it takes the footer's place, so as not to cover the page.
+        area = grid.part(0, rows - (not desk.study) - len(lines), columns, len(lines))
         area.clear()
         for row, line in enumerate(lines):
             area.write(1, row, line, Ink.BAD if desk.is_error else Ink.KEY)
@@ -48,6 +50,10 @@ def draw_scene(grid: Grid, desk: Desk, found: Sequence[Slider]) -> Placed:
     """The screen without its footer, messages and dialogs."""
     columns, rows = grid.width, grid.height
     session, views = desk.session, desk.scene.view
+    _draw_header(grid, desk)
+    if desk.dialog and desk.dialog.place is Place.BELOW:
+        _draw_prediction(grid.part(0, 1, columns, rows - 2), desk, desk.dialog)
+        return {}
     if not desk.study and columns >= _ROOMY[0] and rows >= _ROOMY[1]:
         body = grid.part(sidebar.WIDTH, 1, columns, rows - 2)
         panes = desk.panes.draw_all(body, session, views, sidebar.settings_height(found))
@@ -60,7 +66,8 @@ def draw_scene(grid: Grid, desk: Desk, found: Sequence[Slider]) -> Placed:
             placed[Focus.LESSON], panes = _draw_with_lesson(body, desk, desk.study)
         else:
             panes = desk.panes.draw_all(body, session, views)
-    placed[Focus.RUNS] = panes["runs"]
+    if "runs" in panes:
+        placed[Focus.RUNS] = panes["runs"]
     if "history" in panes:
         panes["history"].attach(Wheel(lambda by: session.go_to(session.step + by)))
     if desk.focus in placed and not desk.dialog:
@@ -68,30 +75,41 @@ def draw_scene(grid: Grid, desk: Desk, found: Sequence[Slider]) -> Placed:
         placed[desk.focus].highlight(
             lesson_title(desk.study) if desk.study and is_lesson else desk.focus.value
         )
-    _draw_header(grid, desk)
     return placed
+
+
+def _draw_prediction(body: Grid, desk: Desk, dialog: Dialog) -> None:
+    """The path, for the guess to be drawn on, and no view that would give the move away."""
+    others = [name for name in desk.scene.view if name != "path" and desk.panes.view(name).is_discreet]
+    views = ["path", *others[:1]]
+    top = max(0, body.height - 2 - dialog.height(body.part(0, 0, body.width - 4, 1)))
+    desk.panes.draw_row(
+        body.part(0, 0, body.width, top), desk.session, views, desk.panes.split(body.width, views)
+    )
+    dialog.draw_below(body.part(0, top, body.width, body.height))
 
 
 def _draw_with_lesson(body: Grid, desk: Desk, study: Study) -> tuple[Grid, dict[str, Grid]]:
     """Returns the lesson's pane, and each view's."""
     session, views, is_roomy = desk.session, desk.scene.view, body.height >= _TALL
     if is_roomy:
-        top = min(lesson_height(study.page, body, is_roomy), body.height - 21)
+        top = min(lesson_height(study, body, is_roomy), body.height - 21)
         # A page asks for the step as a view for the sake of small screens. Here it has a pane of its own.
         spare = "loss" if "path" in views else "path"
         names = [spare if name == "step" else name for name in views]
         panes = desk.panes.draw_all(body.part(0, top, body.width, body.height - top), session, names)
         pane = body.part(0, 0, body.width, top)
     else:  # the lesson takes the step pane's place, and a page can ask for that as a view
-        split = body.width - _RUNS_BESIDE_A_LESSON
-        runs_rows = desk.panes.rows_needed("runs", body.part(split, 0, body.width, 1), session)
-        low = max(lesson_height(study.page, body.part(0, 0, split, 1), is_roomy), runs_rows)
-        top = max(body.height - low, body.height // 2)
-        charts, runs = body.part(0, 0, body.width, top), body.part(split, top, body.width, body.height)
-        panes = desk.panes.draw_row(charts, session, views, desk.panes.split(body.width, views))
-        panes |= desk.panes.draw_row(runs, session, ["runs"], 0)
-        pane = body.part(0, top, split, body.height)
-    scroll = draw_lesson(pane, study, session, is_roomy)
+        top = max(
+            body.height - 1 - lesson_height(study, body, is_roomy),
+            min(_CHART_BESIDE_A_LESSON, body.height // 2),
+        )
+        panes = desk.panes.draw_row(
+            body.part(0, 0, body.width, top), session, views, desk.panes.split(body.width, views)
+        )
+        draw_strip(body.part(0, top, body.width, 1), session, desk.focus is Focus.RUNS)
+        pane = body.part(0, top + 1, body.width, body.height)
+    scroll = draw_lesson(pane, desk, study)
     pane.attach(Wheel(partial(study.scroll_by, scroll)))
     return pane, panes
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from gdtui.optim.methods.stage import usual_name
+from gdtui.optim.methods.stage import SYMBOLS, usual_name
 from gdtui.optim.parameters import DECAY, NUMBER, Parameter
 from gdtui.optim.wording import brief, exact
 from gdtui.tui.app import edits
@@ -21,7 +21,6 @@ _PENALTIES = (0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 _SCHEDULES = ("", "1/sqrt(t)", "1/t")
 # The track of a rate spans these powers of ten, and more if its value is beyond them.
 _LOWEST_POWER, _HIGHEST_POWER = -3, 1
-_SYMBOLS = {"lr": "η", "eps": "ε", "beta": "β", "beta1": "β1", "beta2": "β2", "tol": "δ"}
 
 
 class Slider(NamedTuple):
@@ -34,7 +33,7 @@ class Slider(NamedTuple):
 
     @property
     def label(self) -> str:
-        return _SYMBOLS.get(self.name, self.name)
+        return SYMBOLS.get(self.name, self.name)
 
     @property
     def shown(self) -> str:

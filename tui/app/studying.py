@@ -1,5 +1,6 @@
 """Taking a lesson: its menu, its pages and their hints."""
 
+import math
 from functools import partial
 from pathlib import Path
 
@@ -15,24 +16,31 @@ from gdtui.tui.state.scene import Scene
 
 
 def lesson_menu(desk: Desk) -> None:
-    lessons = {name: read_lesson(path) for name, path in built_in_lessons().items()}
+    lessons, contents = (
+        {name: read_lesson(path) for name, path in built_in_lessons().items()},
+        desk.record.read(),
+    )
+    ticks = [contents.ticks(lesson) for lesson in lessons.values()]
     items = [
-        Item(f"{number} {name}", lesson.title, partial(_begin, desk, lesson))
-        for number, (name, lesson) in enumerate(lessons.items(), 1)
+        Item(f"{number} {name}", f"{tick:4}{lesson.title}", partial(_begin, desk, lesson))
+        for number, ((name, lesson), tick) in enumerate(zip(lessons.items(), ticks, strict=True), 1)
     ]
     items.append(
         Item(
             "file…",
-            "a lesson from your teacher",
+            "    a lesson from your teacher",
             partial(file_menu, desk, ".", (".md",), partial(_open, desk)),
         )
     )
-    paths, chosen = [lesson.path for lesson in lessons.values()], 0
+    # The lesson to go on with: the first unfinished one, from the one that is open.
+    paths = [lesson.path for lesson in lessons.values()]
+    first = paths.index(desk.study.lesson.path) if desk.study and desk.study.lesson.path in paths else 0
+    first += bool(
+        desk.study and desk.study.lesson.path in paths and desk.study.page is desk.study.lesson.pages[-1]
+    )
+    chosen = next((i for i in (*range(first, len(paths)), *range(first)) if ticks[i] != "✓"), 0)
     if desk.study:
-        items.append(Item("leave", "close the lesson and keep the scene", partial(_leave, desk)))
-        if desk.study.lesson.path in paths:
-            chosen = paths.index(desk.study.lesson.path) + (desk.study.page is desk.study.lesson.pages[-1])
-        chosen = -1 if chosen == len(paths) else chosen
+        items.append(Item("leave", "    close the lesson and keep the scene", partial(_leave, desk)))
     desk.dialog = Menu("Lessons", items, items[chosen].label)
 
 
@@ -41,23 +49,29 @@ def _leave(desk: Desk) -> None:
 
 
 def _open(desk: Desk, path: str) -> None:
-    lesson = read_lesson(Path(path))
-    desk.undertake(lambda _: check_lesson(lesson), float("inf"), "checking", lambda _: _begin(desk, lesson))
+    _begin(desk, read_lesson(Path(path)))
 
 
 def _begin(desk: Desk, lesson: Lesson) -> None:
-    _show(desk, Study(lesson), 0)
+    def open_it(_: None) -> None:
+        study = Study(lesson, desk.record)
+        _show(desk, study, None)
+
+    desk.undertake(lambda _: check_lesson(lesson), math.inf, "checking", open_it)
 
 
-def _show(desk: Desk, study: Study, index: int) -> None:
+def _show(desk: Desk, study: Study, index: int | None) -> None:
+    """With no index, the page that the study is at."""
+
     def arrive() -> None:
         desk.study, desk.session.limit, desk.focus, desk.slider = study, None, Focus.LESSON, "lr"
-        study.turn_to(index)
+        if index is not None:
+            study.turn_to(index)
         desk.panes.reset()
 
     desk.cancel()
     desk.session.jobs.retry()
-    desk.change(study.lesson.pages[index].scene, then=arrive)
+    desk.change(study.lesson.pages[study.index if index is None else index].scene, then=arrive)
 
 
 def _current(desk: Desk) -> Study:
@@ -69,7 +83,7 @@ def _current(desk: Desk) -> Study:
 def turn_page(desk: Desk, by: int) -> None:
     """Turning back first sets the page up again, if it was changed. Past the last page come the lessons."""
     study = _current(desk)
-    by = 0 if by < 0 and desk.scene != study.page.scene else by
+    by = 0 if by < 0 and (desk.scene != study.page.scene or study.answer) else by
     if study.index + by == len(study.lesson.pages):
         lesson_menu(desk)
     else:
@@ -77,25 +91,24 @@ def turn_page(desk: Desk, by: int) -> None:
 
 
 def show_hint(desk: Desk) -> None:
-    page = _current(desk).page
-    solved = "solution" in page.texts
-    if page.texts.get("hint"):
-        desk.dialog = Pager(
-            "Hint",
-            page.texts["hint"],
-            partial(_show_solution, desk) if solved else None,
-            "shows the solution",
-        )
-    elif solved:
-        _show_solution(desk)
+    study = _current(desk)
+    hint, has_solution = study.page.texts.get("hint"), study.is_asking or "solution" in study.page.texts
+    onward = partial(_show_solution, desk, study) if has_solution else None
+    if hint or onward:
+        # Seeing a solution goes on the record, so it never comes at the first key.
+        desk.dialog = Pager("Hint", hint or ["This page has no hint."], onward, "shows the solution")
     else:
         desk.tell("This page has no hint.")
 
 
-def _show_solution(desk: Desk) -> None:
-    page = _current(desk).page
-    lines, scene = page.texts["solution"], page.solution
-    if scene is None:
+def _show_solution(desk: Desk, study: Study) -> None:
+    page = study.page
+    study.note_solution_shown()
+    lines, scene = page.texts.get("solution", []), page.solution
+    if study.is_asking and page.question:
+        working = [] if page.goal else lines  # with a goal, they are about that
+        desk.dialog = Pager("Solution", [*working, f"The answer: {page.question.right_answer}"])
+    elif scene is None:
         desk.dialog = Pager("Solution", lines)
     else:
         lines = [*lines, "", command_line(scene._replace(view=Scene().view))]

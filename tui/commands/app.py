@@ -6,7 +6,9 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gdtui.optim.data.text import STANDARD_INPUT
@@ -15,6 +17,7 @@ from gdtui.tui.commands.loading import open_race
 from gdtui.tui.drawing.glyphs import BRAILLE
 from gdtui.tui.drawing.look import detect_look
 from gdtui.tui.lessons.progress import Study
+from gdtui.tui.lessons.record import Record, usual_path
 from gdtui.tui.output.console import Console
 from gdtui.tui.state.command_line import Request, command_line
 from gdtui.tui.state.jobs import Jobs, Pending
@@ -32,7 +35,20 @@ def main(request: Request, console: Console) -> int:
     return open_app(request.scene, console)
 
 
-def open_app(scene: Scene, console: Console, study: Study | None = None) -> int:
+def has_terminal() -> bool:
+    is_capable = os.name != "nt" and os.environ.get("TERM", "dumb") not in ("dumb", "unknown", "")
+    return is_capable and os.isatty(0) and os.isatty(1)
+
+
+def open_app(
+    scene: Scene,
+    console: Console,
+    record: Record | None = None,
+    study: Study | None = None,
+    begin: Callable[["Desk"], None] | None = None,
+    reopening: str = "",
+) -> int:
+    """`begin` is the app's first action, and `reopening` what to print at its end, if not the scene."""
     if os.name == "nt":
         raise InputError("the app needs WSL or SSH on Windows; gdtui run, plot, sweep and check work here")
     check_views(scene.view)
@@ -40,7 +56,7 @@ def open_app(scene: Scene, console: Console, study: Study | None = None) -> int:
     if scene.problem == STANDARD_INPUT:  # the table came that way, so the keys must come from the terminal
         with suppress(OSError):
             os.dup2(os.open(os.ttyname(1), os.O_RDWR | os.O_NOCTTY), 0)
-    if not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM", "dumb") in ("dumb", "unknown", ""):
+    if not has_terminal():
         raise InputError("the app needs a terminal: connect with ssh -t, or use gdtui run")
     # The window's real size counts, not what a shell once exported.
     for name in ("COLUMNS", "LINES"):
@@ -51,11 +67,17 @@ def open_app(scene: Scene, console: Console, study: Study | None = None) -> int:
     from gdtui.tui.terminal.shell import Shell
 
     def last_line() -> str:
-        return command_line(shell.desk.scene, seven_bit=console.glyphs != BRAILLE)
+        return reopening or command_line(shell.desk.scene, seven_bit=console.glyphs != BRAILLE)
+
+    def make_desk(wake: Callable[[], None]) -> Desk:
+        desk = Desk(race, look, Jobs(wake), study, record or Record(usual_path()))
+        if begin:
+            desk.perform(partial(begin, desk))
+        return desk
 
     sys.setswitchinterval(0.0005)  # a key must not wait long for a job's thread
     look, lifeline = detect_look()._replace(glyphs=console.glyphs), Lifeline(last_line)
-    shell: Shell = Shell(lambda wake: Desk(race, look, Jobs(wake), study), lifeline)
+    shell: Shell = Shell(make_desk, lifeline)
     gc.freeze()  # what was imported is never garbage, and looking through it would stall a key
     shell.run()
     lifeline.release()
@@ -65,6 +87,8 @@ def open_app(scene: Scene, console: Console, study: Study | None = None) -> int:
         raise shell.crash
     if shell.crash:
         console.warn(f"sorry, a fault in gdtui ended it ({shell.crash!r}); GDTUI_DEBUG=1 shows where")
+    if shell.desk.record.has_saved:
+        console.warn(f"your progress is in {shell.desk.record.path}")
     print(last_line(), flush=True)
     status = shell.return_code or 0
     is_whole = _finish_exports(shell.desk, console, _SIGNALLED_PATIENCE if status > 128 else math.inf)

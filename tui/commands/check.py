@@ -1,34 +1,100 @@
-"""gdtui check: a user's optimizer against a built-in one."""
+"""gdtui check: a user's optimizer, or a class's, against a built-in one."""
 
+import os
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from gdtui.optim.errors import InputError
+from gdtui.optim.methods.script import load_script
 from gdtui.optim.methods.stage import Stage, usual_name
-from gdtui.optim.studies.check import Comparison, Sides, check, matched
+from gdtui.optim.methods.stages import parse_plan, script_names
+from gdtui.optim.teaching.check import Comparison, Outcome, check, read_reference
 from gdtui.optim.wording import brief, counted, listed, point
+from gdtui.tui.commands.loading import files_in
 from gdtui.tui.output.console import Console
+from gdtui.tui.output.records import write_rows
 from gdtui.tui.state.command_line import Request
 from gdtui.tui.state.options import written
+
+_MOST_AT_ONCE = 4
+_DIGITS = 10
+
+Row = dict[str, str | int]
 
 
 def main(request: Request, console: Console) -> int:
     if request.subject is None or not request("against"):
         raise InputError("name a file and an optimizer, as in: gdtui check mine.py --against adagrad")
-    sides = matched(request.subject, request("against"))
-    comparisons = list(check(sides))
-    if not any(each.steps or each.failure or each.reference for each in comparisons):
-        raise InputError(
-            f"{sides.reference} takes no step that can be compared; give it usual settings, or none"
-        )
-    with suppress(BrokenPipeError):  # a reader that leaves early must not turn a difference into a pass
-        _report(sides, comparisons, console)
-    return int(any(each.failure or each.reference for each in comparisons))
+    reference, files = read_reference(request("against")), files_in(request.subjects, ".py")
+    # A reader that leaves early must not turn a difference into a pass.
+    if files == [request.subject] and request("format") == "table":
+        outcome = check(_stage_of(request.subject), reference)
+        with suppress(BrokenPipeError):
+            _report(outcome, console)
+        return int(outcome.result != "agrees")
+    rows = _check_all(files, reference, console)
+    with suppress(BrokenPipeError):
+        _report_all(rows, request("format"), console)
+    return int(any(row["result"] != "agrees" for row in rows))
 
 
-def _report(sides: Sides, comparisons: list[Comparison], console: Console) -> None:
-    mine, reference, pairing = sides
+def _stage_of(word: str) -> Stage:
+    """A file, whatever its name holds, or FILE.py with settings."""
+    if os.path.isfile(word) and word.lower().endswith(".py"):
+        return Stage(load_script(word))
+    plan = parse_plan(word) if script_names(word) else ()
+    if len(plan) != 1:
+        raise InputError("check takes FILE.py and one built-in optimizer, as in: mine.py --against adagrad")
+    return plan[0]
+
+
+def _check_all(files: list[str], reference: Stage, console: Console) -> list[Row]:
+    def row_of(file: str) -> Row:
+        try:
+            outcome = check(_stage_of(file), reference)
+        except InputError as error:
+            return {"file": file, "result": "failed", "slip": "", "detail": str(error)}
+        slip = outcome.slip.name if outcome.slip else ""
+        return {"file": file, "result": outcome.result, "slip": slip, "detail": _detail(outcome)}
+
+    rows: list[Row] = []
+    # Each file runs in a process of its own, so threads are enough to use every core.
+    pool = ThreadPoolExecutor(min(_MOST_AT_ONCE, os.cpu_count() or 1) + 1)
+    try:
+        with console.progress(f"checking {counted(len(files), 'file')}") as progress:
+            for row in pool.map(row_of, files):
+                rows.append(row)
+                progress(len(rows) / len(files))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return rows
+
+
+def _detail(outcome: Outcome) -> str:
+    if outcome.result != "differs":
+        return outcome.failure
+    if outcome.slip:
+        return outcome.slip.sentence
+    return f"It differs at step {outcome.smallest.steps + 1}, on {_place(outcome.smallest)}."
+
+
+def _report_all(rows: list[Row], kind: str, console: Console) -> None:
+    if kind != "table":
+        write_rows(sys.stdout, kind, rows, console.glyphs)
+        return
+    cells = [[str(row["file"]), str(row["result"]), str(row["slip"] or row["detail"])] for row in rows]
+    console.table([["file", "result", "slip or cause"], *cells])
+    counts = Counter(str(row["slip"] or row["result"]) for row in rows)
+    console.say("", ", ".join(f"{count} {name}" for name, count in counts.most_common()))
+
+
+def _report(outcome: Outcome, console: Console) -> None:
+    mine, reference, pairing = outcome.sides
     console.table([("yours", _settings(mine)), ("reference", _settings(reference))])
     for own, name in pairing.items():
         if usual_name(own) != name:
@@ -36,15 +102,14 @@ def _report(sides: Sides, comparisons: list[Comparison], console: Console) -> No
     if unpaired := [parameter.name for parameter in mine.method.own if parameter.name not in pairing]:
         console.say(f"It has no counterpart of your {listed(unpaired)}.")
     console.say()
-    console.table([(_outcome(each), _place(each), each.case.exposes) for each in comparisons])
+    console.table([(_outcome(each), _place(each), each.case.hint(reference)) for each in outcome.comparisons])
     console.say()
-    failed = [each.failure for each in comparisons if each.failure]
-    differing = [each for each in comparisons if each.reference]
-    if failed:
-        console.say(f"failed: {failed[0]}")
-    elif differing:
-        # The earliest, and of those the one where the slip is plainest.
-        _show(min(differing, key=lambda each: (each.steps, -_gap(each))), console)
+    if outcome.failure:
+        console.say(f"failed: {outcome.failure}")
+    elif outcome.result == "differs":
+        _show(outcome.smallest, console)
+        if outcome.slip:
+            console.say("", f"A known slip, {outcome.slip.name}. {outcome.slip.sentence}")
     else:
         console.say(f"{mine.method.name} agrees with {reference.method.name}.")
 
@@ -61,36 +126,35 @@ def _settings(stage: Stage) -> str:
 
 def _place(comparison: Comparison) -> str:
     case = comparison.case
-    return case.problem + (f" from {point(case.start)}" if case.start else ", varied" * case.varied)
+    if case.start:
+        return f"{case.problem} from {point(case.start)}"
+    return f"{case.problem}, varied" if case.varied else case.problem
 
 
 def _outcome(comparison: Comparison) -> str:
-    if comparison.failure or comparison.reference:
+    if comparison.failure or comparison.difference:
         return f"{'fails' if comparison.failure else 'differs'} at step {comparison.steps + 1}"
     return f"agrees for {counted(comparison.steps, 'step')}" if comparison.steps else "no step to compare"
 
 
-def _gap(comparison: Comparison) -> float:
-    move = comparison.reference
-    assert move and comparison.theirs is not None
-    return round(float(np.abs(comparison.theirs - move.w - move.s).max() / (np.abs(move.s).max() or 1.0)), 2)
-
-
 def _show(comparison: Comparison, console: Console) -> None:
-    move, theirs = comparison.reference, comparison.theirs
-    assert move and theirs is not None
-    lines = [
-        ("w", move.w),
-        ("g", move.g),
-        *((f"{name} = {formula}", value) for name, formula, value in move.lines),
-    ]
-    lines += [("next w, reference", move.w + move.s), ("next w, yours", theirs), ("your s", theirs - move.w)]
+    """Each of the reference's values, with the user's state of the same name right below it."""
+    assert comparison.difference
+    move, theirs, state = comparison.difference
+    unmatched = dict(state)
+    lines: list[tuple[str, Any]] = [("w", move.w), ("g", move.g)]
+    for name, formula, value in move.lines:
+        if name == "s":
+            lines += [(f"your {key}", each) for key, each in unmatched.items()]
+        lines.append((f"{name} = {formula}", value))
+        if (key := f"state[{name!r}]") in unmatched:
+            lines.append((f"your {key}", unmatched.pop(key)))
+    lines += [("your s", theirs - move.w), ("next w, reference", move.w + move.s), ("next w, yours", theirs)]
     rows = [["", *move.stepper.problem.weights]]
     for label, value in lines:
         for index, numbers in enumerate(np.atleast_2d(value)):
-            cells = [brief(number, 10) for number in numbers]
-            rows.append(["" if index else label, *cells, *[""] * (len(move.w) - len(cells))])
-    console.say(
-        f"The first difference is at step {move.t}, on {_place(comparison)}, with η = {brief(move.eta)}:"
-    )
+            cells = [str(each) if isinstance(value, str) else brief(each, _DIGITS) for each in numbers]
+            rows.append(["" if index else label, *cells])
+    where = f"{_place(comparison)}, with η = {brief(move.eta)}"
+    console.say(f"The first difference is at step {move.t}, on {where}:")
     console.table(rows, "  ")

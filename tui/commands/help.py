@@ -13,6 +13,8 @@ PROBLEM is a built-in name, a data file, a formula or a FILE.py.
 
 commands (each has its own --help):
   gdtui lesson   guided lessons
+  gdtui practice endless steps to work out by hand
+  gdtui grade    the lesson records that a class hands in
   gdtui list     problems, optimizers, parameters and views
   gdtui run      iterations as a table, CSV or JSON
   gdtui plot     the charts, without the app
@@ -37,8 +39,9 @@ gdtui challenger -o sgd:batch=4,schedule=1/t""",
         "gdtui sweep valley -o momentum --vary lr=0.01..2:6 --vary beta=0,0.9",
     ),
     "check": (
-        "check FILE.py --against OPTIMIZER",
-        "Compares the file's step(w, g, state) with a built-in rule. Exits with 1 if they differ.",
+        "check FILE.py... --against OPTIMIZER",
+        "Compares step(w, g, state) in each file, or each in a folder, with a built-in rule.\n"
+        "Exits with 1 if any differs or fails.",
         "gdtui check mine.py --against adagrad",
     ),
     "plot": (
@@ -48,8 +51,18 @@ gdtui challenger -o sgd:batch=4,schedule=1/t""",
     ),
     "lesson": (
         "lesson [NAME | FILE.md]",
-        "Lists the lessons, or opens one by name, number or path.",
+        "Opens a lesson by name, number or path, where you left off. With none, it offers them all.",
         "gdtui lesson\ngdtui lesson descent",
+    ),
+    "practice": (
+        "practice [OPTIMIZER]",
+        "Asks you to work out steps of gd, adagrad, newton or sgd, or of each in turn.",
+        "gdtui practice\ngdtui practice adagrad --seed 7",
+    ),
+    "grade": (
+        "grade LESSON RECORD...",
+        "Works out again each page of each record, or of each in a folder, and prints a row for each.",
+        "gdtui grade descent records --format csv",
     ),
 }
 

@@ -1,11 +1,17 @@
 """The steps that several commands begin with."""
 
+import os
+from collections.abc import Sequence
+
 from gdtui.optim.errors import InputError
 from gdtui.optim.problems.catalog import is_file
+from gdtui.optim.wording import listed
 from gdtui.tui.output.console import Console
 from gdtui.tui.state.command_line import Request
 from gdtui.tui.state.race import Race, build_race
 from gdtui.tui.state.scene import Scene
+
+MAX_FILES = 10_000
 
 
 def open_race(scene: Scene, console: Console) -> Race:
@@ -36,3 +42,20 @@ def exit_status(race: Race, console: Console) -> int:
     for reason in failures:
         console.warn(reason)
     return int(bool(failures))
+
+
+def files_in(paths: Sequence[str], ending: str = "") -> list[str]:
+    """Each file named, and each that has this ending in a folder named or below it, except hidden ones."""
+    found = []
+    for path in paths:
+        if not os.path.isdir(path):
+            found.append(path)
+        for folder, folders, names in os.walk(path):
+            folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
+            wanted = (name for name in sorted(names) if name.lower().endswith(ending) and name[0] != ".")
+            found += (os.path.join(folder, name) for name in wanted)
+            if len(found) > MAX_FILES:
+                raise InputError(f"that is more than the limit of {MAX_FILES:,} files; name a smaller folder")
+    if not found:
+        raise InputError(f"there is no {ending} file in {listed(paths)}".replace("  ", " "))
+    return list(dict.fromkeys(found))

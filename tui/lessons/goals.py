@@ -10,12 +10,13 @@ import numpy as np
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Indices
 from gdtui.optim.methods.rules import METHODS
+from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.parameters import NUMBER, Parameter
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
-from gdtui.optim.verdicts.verdict import VERDICTS
+from gdtui.optim.verdicts.verdict import VERDICTS, Verdict
 from gdtui.optim.wording import quoted
-from gdtui.tui.state.session import Session
+from gdtui.tui.lessons.quantities import PARAMETERS, SETTINGS, STATE, setting
 
 _SIGNS = {
     "<=": operator.le,
@@ -28,15 +29,10 @@ _SIGNS = {
 _CONDITION = re.compile(r"\s*([\w-]+)\s*(<=|>=|!=|<|>|==?)\s*(\S.*?)\s*")
 _WEIGHT = re.compile(r"w([1-9]\d{0,3})")
 
-_NUMBERS: dict[str, Callable[[Run, Indices], Any]] = {
-    "step": lambda run, steps: steps,
-    "loss": lambda run, steps: run.measured(steps).loss,
-    "gradient": lambda run, steps: run.measured(steps).grad_norm,
-    "norm": lambda run, steps: np.linalg.norm(run.history.w[steps], axis=1),
-    "eta": lambda run, steps: run.history.eta[steps],
-    "passes": lambda run, steps: run.passes(steps),
-}
 _WORDS = {"verdict": list(VERDICTS), "optimizer": list(METHODS)}
+_WORDS |= {name: list(each.kind.choices) for name, each in PARAMETERS.items() if each.kind.choices}
+# Two schedules count as the same if they agree at these t.
+_SOME_COUNTS = (1, 2, 3, 10, 1000)
 
 
 class Condition(NamedTuple):
@@ -63,15 +59,23 @@ def _read_condition(text: str) -> Condition:
     if not found:
         raise InputError(f"{quoted(text.strip())} is not a condition such as loss < 1e-6")
     quantity, sign, value = found[1], found[2].replace("==", "="), found[3]
-    if quantity in _WORDS:
+    if quantity in _WORDS or quantity == "schedule":
         if sign not in ("=", "!="):
             raise InputError(f"{quantity} is compared with = or !=")
+        if quantity == "schedule":
+            return Condition(
+                quantity, sign, _factors(None if value == "none" else PARAMETERS[quantity].read(value))
+            )
         if value not in _WORDS[quantity]:
             raise unknown(quantity, value, _WORDS[quantity])
         return Condition(quantity, sign, value)
-    if quantity not in _NUMBERS and not _WEIGHT.fullmatch(quantity):
-        raise unknown("quantity", quantity, [*_NUMBERS, "w1", "w2", *_WORDS])
-    return Condition(quantity, sign, Parameter(quantity, "", NUMBER).read(value))
+    if quantity not in (*STATE, *SETTINGS) and not _WEIGHT.fullmatch(quantity):
+        raise unknown("quantity", quantity, [*STATE, "w1", "w2", *_WORDS, *SETTINGS])
+    return Condition(quantity, sign, Parameter(quantity, "", NUMBER).read(value.replace("%", "/100")))
+
+
+def _factors(schedule: Callable[[int], float] | None) -> str:
+    return " ".join(f"{schedule(t) if schedule else 1:.9g}" for t in _SOME_COUNTS)
 
 
 def last_chance(goal: Goal) -> float:
@@ -93,35 +97,42 @@ def fair_steps(run: Run, allowed: Set[str] | None) -> float:
     return np.inf
 
 
-def is_met(goal: Goal, session: Session, allowed: Set[str] | None) -> bool:
-    """Whether one run meets every condition at once, at some step up to the cursor."""
-    return any(_meets(goal, run, session, allowed) for run in session.runs)
+def tests_the_verdict(goal: Goal) -> bool:
+    return any(condition.quantity == "verdict" for condition in goal)
 
 
 @np.errstate(all="ignore")
-def _meets(goal: Goal, run: Run, session: Session, allowed: Set[str] | None) -> bool:
-    k = session.place(run)
-    by_verdict = any(condition.quantity == "verdict" for condition in goal)
-    verdict = session.verdict(run) if by_verdict else None
-    if by_verdict and verdict is None:
-        return False
-    steps = np.array([k]) if by_verdict else surveyed(run, 0, k)
+def first_step_that_meets(
+    goal: Goal, run: Run, first: int, last: int, allowed: Set[str] | None, verdict: Verdict | None
+) -> int | None:
+    """At which every condition holds at once. `verdict` is that at the last step, if the goal tests it."""
+    steps = surveyed(run, first, last)
+    steps = np.append(steps[(steps >= first) & (steps < last)], last)
     steps = steps[steps <= fair_steps(run, allowed)]
     for condition in goal:
-        quantity, sign, value = condition
-        if verdict and quantity == "verdict":
-            holds = np.full(len(steps), _SIGNS[sign](verdict.name, value))
-        elif quantity == "optimizer":  # the one that took the step
-            fits = np.array([_SIGNS[sign](leg.stepper.stage.method.name, value) for leg in run.legs])
-            holds = fits[
-                np.maximum(0, np.searchsorted([leg.first for leg in run.legs][: len(fits)], steps) - 1)
-            ]
-        else:
-            seen = (
-                run.history.w[steps, condition.weight - 1]
-                if condition.weight
-                else _NUMBERS[quantity](run, steps)
-            )
-            holds = _SIGNS[sign](seen, value)
-        steps = steps[holds]
-    return bool(len(steps))
+        if len(steps):
+            steps = steps[_holds(condition, run, steps, verdict)]
+    return int(steps[0]) if len(steps) else None
+
+
+def _holds(condition: Condition, run: Run, steps: Indices, verdict: Verdict | None) -> Any:
+    quantity, sign, value = condition
+    compare = _SIGNS[sign]
+    if quantity == "verdict":
+        return np.full(len(steps), verdict is not None and compare(verdict.name, value))
+    if condition.weight:
+        return compare(run.history.w[steps, condition.weight - 1], value)
+    if quantity in STATE:
+        return compare(STATE[quantity](run, steps), value)
+    # The rest are of the stage that took the step.
+    legs = list(run.legs)
+    found = [_of_stage(run, leg.stepper, quantity) for leg in legs]
+    fits = np.array([sign == "!=" if each is None else compare(each, value) for each in found])
+    return fits[np.maximum(0, np.searchsorted([leg.first for leg in legs], steps) - 1)]
+
+
+def _of_stage(run: Run, stepper: Stepper, quantity: str) -> Any:
+    if quantity == "optimizer":
+        return stepper.stage.method.name
+    value = setting(run, stepper, quantity)
+    return _factors(value if callable(value) else None) if quantity == "schedule" else value

@@ -1,25 +1,33 @@
 """Reads a lesson from Markdown. Nothing in it is run: a scene is parsed, and may name no Python file."""
 
+import hashlib
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from gdtui.optim.data.text import STANDARD_INPUT, read_small, require_ordinary
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import parse_plan, script_names
 from gdtui.optim.problems.catalog import BUILT_IN, is_code, is_file, share_of
-from gdtui.tui.lessons.goals import Goal, demanded_optimizers, read_goal
+from gdtui.optim.problems.objective import Objective
+from gdtui.optim.problems.options import LossOptions
+from gdtui.tui.lessons.goals import Goal, demanded_optimizers, first_step_that_meets, read_goal
 from gdtui.tui.lessons.markdown import LABEL, Block, Mistake, blocks
-from gdtui.tui.state.command_line import read_line
+from gdtui.tui.lessons.quantities import Facts
+from gdtui.tui.lessons.questions import Question, read_question
+from gdtui.tui.state.command_line import command_line, read_line
 from gdtui.tui.state.race import Race, build_race
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.views.registry import check_views
 
 MAX_PAGES = 200
+_LOOK_AHEAD = 40  # blocks, for a question's choices and their replies
 
 _CODE = re.compile(r"`([^`]+)`")
 _COMPARES, _WORDS = re.compile(r"\w\s*(?:[<>≤≥]|!?=)"), re.compile(r"\w")
@@ -32,9 +40,42 @@ class Page:
     line: int
     texts: dict[str, list[str]] = field(default_factory=dict)  # paragraphs by label; "" is the page's own
     goal: Goal = ()
+    question: Question | None = None
+    unasked_line: int = 0  # of a question that names no answer, and so is only text
     scene: Scene = field(default_factory=Scene)
     solution: Scene | None = None
     lines: dict[str, int] = field(default_factory=dict)  # where the scene, the solution and the goal stand
+
+    @property
+    def has_task(self) -> bool:
+        return bool(self.goal or self.question)
+
+    @property
+    def asks_first(self) -> bool:
+        """Whether its question comes before its goal."""
+        return self.question is not None and self.question.line <= self.lines.get("goal", self.question.line)
+
+    @cached_property
+    def task(self) -> str:
+        """A digest of what it asks, which an edit to its wording leaves alone."""
+        question = self.question
+        answer = question and (question.formulas or [each.text for each in question.choices if each.is_right])
+        asked = json.dumps([portable_line(self.scene), self.goal, answer])
+        return hashlib.sha256(asked.encode()).hexdigest()[:12]
+
+    def counts(self, scene: Scene, problem: Objective) -> bool:
+        """A goal counts on the page's own problem, start and δ, unless it or its solution changes them."""
+        solved = self.solution or self.scene
+        if (scene.problem, scene.spec.data) not in [
+            (own.problem, own.spec.data) for own in (self.scene, solved)
+        ]:
+            return False
+        if (scene.start or tuple(problem.start)) == (self.scene.start or tuple(problem.start)):
+            scene = scene._replace(start=self.scene.start)
+        given, solution, current = self.scene.settings, solved.settings, scene.settings
+        free = {condition.quantity for condition in self.goal}
+        kept = [name for name in ("start", "tol", *LossOptions._fields) if given[name] == solution[name]]
+        return all(current[name] == given[name] for name in kept if name not in free)
 
     @cached_property
     def allowed_optimizers(self) -> set[str] | None:
@@ -53,6 +94,30 @@ class Lesson:
     pages: list[Page] = field(default_factory=list)
 
 
+def portable(scene: Scene) -> Scene:
+    """With its files by their names alone, which are the same on the teacher's machine."""
+    problem = os.path.basename(scene.problem) if is_file(scene.problem) else scene.problem
+    return scene._replace(
+        problem=problem, test=scene.test if share_of(scene.test) else os.path.basename(scene.test)
+    )
+
+
+def portable_line(scene: Scene) -> str:
+    """What decides a scene's numbers, with nothing of how it is shown."""
+    usual = Scene()
+    return command_line(
+        portable(scene)._replace(
+            view=usual.view,
+            vary=usual.vary,
+            show=usual.show,
+            pair=usual.pair,
+            select=1,
+            x_axis=scene.usual_x_axis,
+            y_axis=usual.y_axis,
+        )
+    )
+
+
 @contextmanager
 def _at(path: Path, line: int) -> Iterator[None]:
     try:
@@ -64,9 +129,10 @@ def _at(path: Path, line: int) -> Iterator[None]:
 def read_lesson(path: Path) -> Lesson:
     lesson, label = Lesson(path), ""
     try:
-        for block in blocks(read_small(path)):
+        found = list(_with_questions_joined(blocks(read_small(path))))
+        for place, block in enumerate(found, 1):
             with _at(path, block.line):
-                label = _add(lesson, label, block)
+                label = _add(lesson, label, block, found[place : place + _LOOK_AHEAD])
     except Mistake as mistake:
         raise InputError(f"{path}, {mistake}") from None
     if not lesson.title or not lesson.pages:
@@ -81,8 +147,23 @@ def read_lesson(path: Path) -> Lesson:
     return lesson
 
 
+def _with_questions_joined(found: Iterable[Block]) -> Iterator[Block]:
+    """A heading that says only Question is joined to the paragraph below it."""
+    held: Block | None = None
+    for block in found:
+        if held and block.kind == "text" and not block.marker and not LABEL.match(block.text):
+            block, held = held._replace(text=f"Question: {block.text}"), None
+        if held:
+            yield held
+        held = block if block.kind == "text" and block.text.lower().rstrip(":") == "question" else None
+        if not held:
+            yield block
+    if held:
+        yield held
+
+
 def check_lesson(lesson: Lesson) -> None:
-    """Builds every scene once, so that a mistake shows before the class begins."""
+    """Builds every scene once, so that a mistake shows before the class begins, and works out the answers."""
     race: Race | None = None
     for page in lesson.pages:
         for part, scene in (("solution", page.solution), ("scene", page.scene)):
@@ -90,15 +171,30 @@ def check_lesson(lesson: Lesson) -> None:
                 with _at(lesson.path, page.lines.get(part, page.line)):
                     check_views(scene.view)
                     race = build_race(scene, race)
-        if (
-            race
-            and (weight := max((condition.weight for condition in page.goal), default=0))
-            > race.problem.dimension
-        ):
-            raise InputError(f"{lesson.path}, line {page.lines['goal']}: this problem has no w{weight}")
+        assert race
+        with _at(lesson.path, page.lines.get("goal", page.line)):
+            _check_goal(page.goal, race)
+        if page.question or any("{{" in text for texts in page.texts.values() for text in texts):
+            with _at(lesson.path, page.question.line if page.question else page.line):
+                _work_out(page, Facts(race.runs[page.scene.select - 1], page.scene.at))
 
 
-def _add(lesson: Lesson, label: str, block: Block) -> str:
+def _check_goal(goal: Goal, race: Race) -> None:
+    for condition in goal:
+        if condition.weight > race.problem.dimension:
+            raise InputError(f"this problem has no w{condition.weight}")
+        first_step_that_meets((condition,), race.runs[0], 0, 0, None, None)
+
+
+def _work_out(page: Page, facts: Facts) -> None:
+    if page.question:
+        page.question.work_out(facts)
+    for label, texts in page.texts.items():
+        if label != "why" or not page.goal:  # that is about the student's own run
+            texts[:] = map(facts.filled, texts)
+
+
+def _add(lesson: Lesson, label: str, block: Block, following: list[Block]) -> str:
     """Adds a block to the lesson, and returns the label that the next one falls under."""
     if block.kind == "title" and not lesson.title:
         lesson.title = block.text
@@ -114,16 +210,26 @@ def _add(lesson: Lesson, label: str, block: Block) -> str:
     elif block.kind == "listing":
         lesson.pages[-1].texts.setdefault(label, []).append(f"`{block.text}`")
     else:
-        return _add_text(lesson.pages[-1], label, block)
+        return _add_text(lesson.pages[-1], label, block, following)
     return label
 
 
-def _add_text(page: Page, label: str, block: Block) -> str:
-    content = block.marker + block.text
-    if found := LABEL.match(block.text):
+def _add_text(page: Page, label: str, block: Block, following: list[Block]) -> str:
+    content, found = block.marker + block.text, LABEL.match(block.text)
+    if found and found[1].lower() == "question":
+        items = list(takewhile(lambda each: each.marker and not LABEL.match(each.text), following))
+        if asked := read_question(block.text[found.end() :], block.line, items):
+            if page.question:
+                raise InputError("this page already has a Question")
+            (page.question, content), label = asked, "question"
+        else:
+            page.unasked_line = block.line
+    elif found:
         label, content = found[1].lower(), block.text[found.end() :]
         if label in page.texts:
             raise InputError(f"this page already has a {label.title()}")
+    elif label == "question" and page.question and page.question.take(block):
+        return label
     if label == "goal" and content and not page.goal:
         spans = list(_CODE.finditer(content))
         spans = [span for span in spans if _COMPARES.search(span[1])] or spans  # the rest name keys

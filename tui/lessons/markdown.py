@@ -5,12 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from gdtui.optim.errors import InputError
+from gdtui.tui.lessons.latex import as_mathematics
 
-LABEL = re.compile(r"(goal|hint|solution|why)\s*(?::|$)\s*", re.IGNORECASE)
+LABEL = re.compile(r"(goal|hint|solution|why|question)\s*(?::|$)\s*", re.IGNORECASE)
 _SHELLS = ("", "gdtui", "sh", "bash", "zsh", "fish", "dash", "shell", "console", "shell-session", "terminal")
+# A lone dollar sign opens mathematics only before no space, and closes it after none and before no digit.
+_MATHEMATICS = re.compile(
+    r"\$\$([^`]{1,999}?)\$\$|\\\(([^`]{1,999}?)\\\)|"
+    r"\\\[(?=[^`\]]{0,99}[\^_=]|[^`\]]{0,99}\\[a-z])([^`]{1,999}?)\\\]|\$(?!\s)([^$`]{1,999})(?<!\s)\$(?!\d)"
+)
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
 # Stored lessons may have no space after a heading's marks.
 _TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[^#\s!])", re.MULTILINE)
@@ -36,7 +43,9 @@ def blocks(source: str) -> Iterator[Block]:
     source = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
     source = _TIGHT_HEADING.sub(r"\1 ", source)
     lines = source.split("\n")
-    tokens = MarkdownIt("commonmark", {"html": False}).parse(source)
+    reader = MarkdownIt("commonmark", {"html": False})
+    reader.inline.ruler.before("escape", "mathematics", _read_mathematics)
+    tokens = reader.parse(source)
     depth, marker = 0, ""
     for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
         first, last = token.map or (0, 0)
@@ -52,6 +61,16 @@ def blocks(source: str) -> Iterator[Block]:
             else:
                 yield from _prose(first + 1, _lines(token.children or ()), before, marker)
             marker = "  " * depth
+
+
+def _read_mathematics(state: StateInline, silent: bool) -> bool:
+    """Before Markdown can take LaTeX's backslashes, stars and underscores for its own."""
+    found = _MATHEMATICS.match(state.src, state.pos, state.posMax)
+    if found:
+        if not silent:
+            state.push("text", "", 0).content = as_mathematics(found[found.lastindex or 0])
+        state.pos = found.end()
+    return bool(found)
 
 
 def _prose(first: int, lines: list[str], opening: Token, marker: str) -> Iterator[Block]:
@@ -96,8 +115,9 @@ def _code(token: Token, last_line: str) -> Iterator[Block]:
     if language in _SHELLS:
         yield from _commands(first, token.content)
     else:
+        shown = as_mathematics if language in ("math", "latex") else str.strip
         lines = enumerate(token.content.split("\n"), first)
-        yield from (Block(number, "listing", line.strip()) for number, line in lines if line.strip())
+        yield from (Block(number, "listing", shown(line)) for number, line in lines if line.strip())
 
 
 def _commands(first: int, code: str) -> Iterator[Block]:

@@ -3,7 +3,8 @@
 import csv
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
@@ -93,12 +94,25 @@ def write_json(out: TextIO, problem: Objective, reports: Iterable[Report], glyph
     out.write("]}\n")
 
 
-def write_csv(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
-    def text(cell: str) -> str:
-        # A spreadsheet would run a cell that begins like a formula.
-        cell = glyphs.spell(cell)
-        return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
+def spreadsheet_text(cell: str, glyphs: Glyphs) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    cell = glyphs.spell(cell)
+    return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
 
+
+def write_rows(out: TextIO, kind: str, rows: Sequence[Mapping[str, str | int]], glyphs: Glyphs) -> None:
+    """Rows that have the same columns, as csv or json."""
+    if kind == "json":
+        out.write(json.dumps(rows, indent=1) + "\n")
+        return
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow([spreadsheet_text(str(cell), glyphs) for cell in row.values()])
+
+
+def write_csv(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
+    text = partial(spreadsheet_text, glyphs=glyphs)
     writer = csv.writer(out, lineterminator="\n")
     for index, report in enumerate(reports):
         if not index:

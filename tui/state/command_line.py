@@ -15,7 +15,8 @@ from gdtui.optim.wording import quoted
 from gdtui.tui.state.options import OPTIONS, Option, options_of, unknown_option, written
 from gdtui.tui.state.scene import DEFAULT_SETTINGS, MAX_RUNS, Scene
 
-COMMANDS = ("run", "list", "sweep", "check", "plot", "lesson")
+COMMANDS = ("run", "list", "sweep", "check", "plot", "lesson", "practice", "grade")
+_TAKE_MANY = ("check", "grade")
 # With this option, each %XX in the line's other words stands for a byte.
 ESCAPED = "--escaped"
 _UNESCAPED = " " + string.punctuation.replace("%", "").replace("\\", "")
@@ -25,8 +26,12 @@ _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$'((?:\\.|[^'\\])*)'|(\s
 class Request(NamedTuple):
     """A command line, read."""
 
-    subject: str | None  # the one word that is no option: a problem, a file or a lesson
+    subjects: Sequence[str]  # the words that are no options: a problem, files or a lesson
     given: dict[str, Any]
+
+    @property
+    def subject(self) -> str | None:
+        return self.subjects[0] if self.subjects else None
 
     def __call__(self, field: str) -> Any:
         return self.given.get(field, OPTIONS[field].usual)
@@ -81,7 +86,7 @@ def read_request(command: str, words: Sequence[str]) -> Request:
             raise unknown_option(word, command)
     if len(rest) > 1 and command == "app" and nearest(rest[0], COMMANDS):
         raise unknown("command", rest[0], COMMANDS)
-    if len(rest) > 1:
+    if len(rest) > 1 and command not in _TAKE_MANY:
         raise InputError(
             f"{quoted(rest[1])} is one word too many; put a formula or an optimizer with spaces in quotes"
         )
@@ -90,7 +95,7 @@ def read_request(command: str, words: Sequence[str]) -> Request:
         texts = [",".join(texts)] if OPTIONS[field].adds_up else texts
         values = tuple(map(OPTIONS[field].read, texts))
         given[field] = values if OPTIONS[field].repeats else values[-1]
-    return Request(rest[0] if rest else None, given)
+    return Request(rest, given)
 
 
 def read_line(line: str) -> Scene:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.data.dataset import MAX_CELLS, MAX_COLUMNS
 from gdtui.optim.errors import InputError, unknown
-from gdtui.optim.formula.parser import constant, split_commas
+from gdtui.optim.formula.numbers import read_numbers
 from gdtui.optim.methods.parameters import MAX_STEPS, SEED
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stage import usual_name
@@ -36,16 +36,8 @@ X_AXES = ("steps", "passes", "time")
 
 
 def _read_point(text: str) -> tuple[float, ...]:
-    """1,-2 or (1, -2) or [1 -2]."""
-    text = text.strip()
-    if text[:1] + text[-1:] in ("()", "[]") and len(split_commas(text)) == 1 and {*text[1:-1]} & {*", "}:
-        text = text[1:-1]
-    parts = split_commas(text)
-    try:
-        values = tuple(map(float, text.split() if len(parts) == 1 else parts))
-    except ValueError:
-        values = tuple(map(constant, parts))
-    if not values or not all(map(math.isfinite, values)):
+    values = tuple(read_numbers(text))
+    if not all(map(math.isfinite, values)):
         raise ValueError(text)
     return values
 
@@ -111,7 +103,7 @@ _DECLARED = [
     ),
     Option("start", "W", _POINT, "the first point", _ALL),
     Option("tol", "DELTA", NOT_NEGATIVE, "stop once ‖s‖ < δ; 0 never stops", _ALL),
-    Option("seed", "N", SEED.kind, SEED.help, _ALL),
+    Option("seed", "N", SEED.kind, SEED.help, f"{_ALL} practice"),
     Option("at", "N", whole(0, MAX_STEPS), "the step to show", _DRAWN),
     Option("steps", "N", whole(0, MAX_STEPS), "the most steps that a run or a sweep takes (1000)", _ALL),
     Option("passes", "N", POSITIVE, "the most passes over the data", _ALL),
@@ -152,13 +144,22 @@ _DECLARED = [
         repeats=True,
     ),
     Option("target", "LOSS", NUMBER, "a sweep counts the steps to this loss (best + 1e-6)", "app plot sweep"),
-    Option("format", "FORMAT", choice("table", "csv", "json"), "how to print", "run sweep", "table"),
+    Option(
+        "format", "FORMAT", choice("table", "csv", "json"), "how to print", "run sweep check grade", "table"
+    ),
     Option("every", "K", whole(1, MAX_STEPS), "print every Kth step, with the first and last", "run", 1),
     Option("against", "OPTIMIZER", TEXT, "the built-in optimizer to compare with", "check", ""),
+    Option("page", "N", whole(1, 10_000), "the page to open (where you left off)", "lesson"),
+    Option(
+        "record", "FILE", TEXT, "keep the progress in this file (the one in your state folder)", "lesson", ""
+    ),
+    Option(
+        "check", "", SWITCH, "play every solution, and exit with 2 if one misses its goal", "lesson", False
+    ),
     Option("out", "FILE", TEXT, "write a figure (.pdf, .png) or the panes (.svg, .txt)", "plot", ""),
     Option("force", "", SWITCH, "replace the file if it exists", "plot", False),
     Option("escaped", "", SWITCH, "this line spells some characters as a URL does", _ALL, False),
-    Option("ascii", "", SWITCH, "7-bit output only", f"{_ALL} check lesson list", False),
+    Option("ascii", "", SWITCH, "7-bit output only", f"{_ALL} check lesson list practice grade", False),
 ]
 OPTIONS = {option.field: option for option in _DECLARED}
 

@@ -41,6 +41,9 @@ class Session:
         self.step = 0  # the step shown, which is as near to that as the runs have come
         self.limit: int | None = None  # a step at which runs that go on count as cut off
         self.looks_ahead = False  # the charts show, faintly, where the selected run will go
+        # While the student works the next move out: its numbers are hidden, and perhaps where it might lead.
+        self.hides_move = self.hides_clues = False
+        self.guess: Vector | None = None  # at the next w
         self.trouble = ""  # why the runs could not go further
         self._explainers: dict[Run, Explainer] = {}
 
@@ -126,7 +129,7 @@ class Session:
     def horizon(self) -> int:
         """How far the selected run is shown: to its place or, while looking ahead, some way beyond."""
         run, place = self.run, self.place(self.run)
-        if not self.looks_ahead or self.step < self.wanted:
+        if not self.looks_ahead or self.hides_move or self.step < self.wanted:
             return place
         goal, alone = place + _STEPS_AHEAD, Pace((run,), run, "steps")
         with suppress(Pending, InputError):

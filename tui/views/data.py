@@ -28,6 +28,7 @@ Words = list[tuple[str, int]]  # texts with their inks, which are not to be part
 
 class DataView(View):
     name, title, about, order = "data", "Data", "the rows, with the boundary, the curve or the line", 6
+    is_discreet = True
 
     def draw(self, pane: Grid, session: Session) -> None:
         problem, run, model = session.problem, session.run, session.problem.model

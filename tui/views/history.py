@@ -29,6 +29,8 @@ class HistoryView(View):
         columns += [history.grad_norm[steps], history.step_norm[steps]]
         names = [session.problem.weights[i][:9] for i in weights]
         rows = [Row(["t", "η", "loss", *names, "‖g‖", "‖s‖"], Ink.DIM)]
+        if session.hides_move:
+            columns[-2] = np.where(steps < k, columns[-2], np.nan)
         digits = 8 if inside.width >= 56 else 7
         for step, values in zip(steps.tolist(), np.column_stack(columns).tolist(), strict=True):
             cells = [figure_or_dash(value, digits) for value in values]

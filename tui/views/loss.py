@@ -26,12 +26,15 @@ Legend = list[tuple[str, int]]
 
 class LossView(View):
     name, title, about, order = "loss", "Loss", "the loss or the gradient's norm, step by step", 2
+    is_discreet = True
 
     def draw(self, pane: Grid, session: Session) -> None:
         self.draw_against(session.scene.x_axis, pane, session)
 
     def draw_against(self, across: str, pane: Grid, session: Session, notes: int = 0) -> Chart:
-        shown = LossChart.asked(session.scene.y_axis, across, session.best_loss())
+        is_telling = session.hides_clues and session.scene.y_axis == "gradient"
+        mode = "auto" if is_telling else session.scene.y_axis
+        shown = LossChart.asked(mode, across, session.best_loss())
         runs, selected = session.runs, session.selected
 
         def between(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
@@ -63,7 +66,7 @@ class LossView(View):
         else:
             chart.weave(lines)
         legend += _mark_runs(chart, shown, session)
-        if shown.mode != session.scene.y_axis:
+        if shown.mode != mode:
             legend.append(("no best loss is known", Ink.DIM))
         if y.log and (lowest := min(extent.low for extent in extents)) <= 0:
             legend.append((f"{'≤ 0' if lowest else '0'} is drawn at the bottom", Ink.DIM))

@@ -10,6 +10,7 @@ from gdtui.optim.charts.window import Shot, stretch_note
 from gdtui.optim.linalg import Vector
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
+from gdtui.optim.wording import point
 from gdtui.tui.drawing import shading
 from gdtui.tui.drawing.chart import Chart, Line, fixed
 from gdtui.tui.drawing.grid import Grid
@@ -24,6 +25,7 @@ from gdtui.tui.views.view import Clickable, Pick
 
 class PathView(SceneryView):
     name, title, about, order = "path", "Path", "the iterates on the landscape of the loss", 0
+    is_discreet = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,10 +51,13 @@ class PathView(SceneryView):
             return run.history.w[steps, 0], run.measured(steps).loss
 
         self.draw_paths(chart, session, placing, plane.key)
-        if is_map and session.scene.show:
+        if is_map and session.scene.show and not session.hides_clues:
             with suppress(Pending):
                 remarks.append(draw_overlays(chart, plane, session))
-        _mark_minima(chart, plane, session)
+        if not session.hides_clues:
+            _mark_minima(chart, plane, session)
+        if session.guess is not None:
+            remarks.append(_mark_guess(chart, plane, session.guess, session))
         write_remarks(chart.cells, remarks + self.mark_runs(chart, session, placing, shot))
 
     def _map(self, pane: Grid, shot: Shot, session: Session) -> tuple[Chart, list[str]]:
@@ -63,7 +68,11 @@ class PathView(SceneryView):
         stretch, remarks = stretch_note(plane, x, y, columns, 2 * rows), []
         notes = [", ".join(filter(None, [stretch, note])) for note in (*plane.notes, "")]
         if not any(notes):
-            notes = [f"S start  {pane.glyphs.minimum} minimum" if session.minima_so_far() else "S start"]
+            notes = [
+                f"S start  {pane.glyphs.minimum} minimum"
+                if session.minima_so_far() and not session.hides_clues
+                else "S start"
+            ]
         if not pane.subtitle(plane.title, notes):
             remarks.append(stretch)
         try:
@@ -97,6 +106,19 @@ class DirectionsView(PathView):
 
 def _undefined_remark(losses: Vector) -> str:
     return f"{shading.UNDEFINED * 3} undefined" if np.isnan(losses).any() else ""
+
+
+def _mark_guess(chart: Chart, plane: Plane, guess: Vector, session: Session) -> str:
+    """Returns a remark if it is out of view."""
+    x, y = (plane.axes @ guess)[[0, -1]]
+    if len(plane.axes) == 1:
+        problem = session.problem
+        with suppress(Pending):
+            y = session.ask("guess", problem, x, lambda _: problem.loss_at(guess), problem.cost)
+    chart.label(x, y, " your guess", Ink.MARK)
+    return (
+        "" if chart.marks(x, y, "?", Ink.CHOSEN) else f"your guess is off view at {point(plane.axes @ guess)}"
+    )
 
 
 def _mark_minima(chart: Chart, plane: Plane, session: Session) -> None:

@@ -1,5 +1,6 @@
 """The table of the runs in the race."""
 
+from functools import partial
 from typing import NamedTuple
 
 from gdtui.optim.charts.labels import run_label, short_label
@@ -59,6 +60,28 @@ class RunsView(View):
         pane.write_right(pane.width - 1, pane.height - 1, f" {hint} " * bool(hint), Ink.DIM)
 
 
+def draw_strip(line: Grid, session: Session, has_focus: bool) -> None:
+    """The runs in one line, where a pane would take too many rows."""
+    standings = [_standing(index, session) for index in range(len(session.runs))]
+    room = (line.width - len(" Runs ")) // len(standings)
+    x = line.write(0, 0, " Runs ", Ink.CHOSEN if has_focus else Ink.DIM)
+    for index, (run, (loss, verdict)) in enumerate(zip(session.runs, standings, strict=True)):
+        ending = f" loss {loss}" + (f" {verdict}" if verdict else "")
+        names = [run_label(run), short_label(run, session.runs)]
+        name = next((each for each in names if line.measure(each + ending) + 4 <= room), names[-1])
+        part = line.part(x + index * room, 0, room, 1)
+        part.attach(Clickable(partial(_selecting, index)))
+        part.write(0, 0, ">" if index == session.selected and len(standings) > 1 else "", Ink.BOLD)
+        part.write(1, 0, str(index + 1), Ink.HEAD + index)
+        ending = ending if part.measure(name + ending) + 4 <= room else f" {verdict or loss}"
+        end = part.write(3, 0, name, Ink.RUN + index, max(4, room - 4 - len(ending)))
+        part.write(end, 0, ending, verdict_ink(verdict) if verdict else Ink.TEXT)
+
+
+def _selecting(index: int, column: int, row: int) -> Pick:
+    return Pick(select=index)
+
+
 def _rows(ruler: Grid, session: Session) -> list[_Row]:
     """A name is never cut. It loses what it shares with its likes, and then runs on to further rows."""
     standings = [_standing(index, session) for index in range(len(session.runs))]
@@ -80,7 +103,7 @@ def _rows(ruler: Grid, session: Session) -> list[_Row]:
 def _standing(index: int, session: Session) -> tuple[str, str]:
     run, loss = session.runs[index], "..."
     try:
-        loss = brief(session.loss(run), 4)
+        loss = "?" if session.hides_move else brief(session.loss(run), 4)
         verdict = session.verdict(run)
     except (Pending, InputError):
         return loss, ""

@@ -56,7 +56,10 @@ class SceneryView(View):
         # Early on there is little path to frame, so the first of the path ahead stands in.
         ahead = self._framings[keys[session.selected]].last_near_step(min(session.horizon(), FRAMED_AHEAD))
         places[session.selected] = max(places[session.selected], ahead)
-        shot = Shot(plane, race_window([self._framings[key] for key in keys], places))
+        window = race_window([self._framings[key] for key in keys], places)
+        if session.guess is not None:
+            window = window.widened(plane.project(session.guess[None]))
+        shot = Shot(plane, window)
         return self.aim.steadied(shot, session, places)
 
     def _plane(self, session: Session) -> Plane:

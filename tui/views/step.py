@@ -68,6 +68,18 @@ class StepView(View):
         title = f"{method_name(move.stepper)}: next move"
         inside = pane.framed(title)
         lines = arithmetic(move)
+        if session.hides_move:
+            hidden = [
+                line._replace(value=np.full(len(move.w), None)) for line in lines[1:] if np.ndim(line.value)
+            ]
+            _draw_lines(
+                pane.part(2, 0, inside.width + 1, 1),
+                inside,
+                [lines[0], *hidden],
+                session,
+                pane.measure(title) + 1,
+            )
+            return
         remarks = [line for remark in summary(move, run.tol, inside) for line in inside.wrap(remark)]
         vectors = sum(np.ndim(line.value) > 0 for line in lines)
         remarks = remarks[: max(2, inside.height - vectors)]
@@ -171,7 +183,10 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
             left + 1,
         )
         for values in [line.value] if np.ndim(line.value) == 1 else line.value[columns[:depth]]:
-            text = "".join(figure(value, cell - 2).rjust(cell) for value in values[columns].tolist())
+            text = "".join(
+                ("?" if value is None else figure(value, cell - 2)).rjust(cell)
+                for value in values[columns].tolist()
+            )
             grid.write(left + 1, row, text[1:], ink)
             row += 1
     return _Used(row, len(columns))

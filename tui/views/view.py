@@ -57,6 +57,7 @@ class View(ABC):
     about: ClassVar[str]
     order: ClassVar[int] = 99  # in the menu
     is_in_menu: ClassVar[bool] = True
+    is_discreet: ClassVar[bool] = False  # it tells nothing of the next move
     is_text: ClassVar[bool] = False  # then a chart beside it gets the spare columns
 
     def __init__(self) -> None:

@@ -1,0 +1,1 @@
+"""Marks students' work: typed answers, exercises and their own optimizers."""

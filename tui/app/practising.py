@@ -1,0 +1,33 @@
+"""A series of exercises, each a scene with one move to predict."""
+
+from functools import partial
+
+from gdtui.optim.teaching.exercises import exercise
+from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.predicting import predict
+from gdtui.tui.state.scene import Scene
+
+
+class Practice:
+    def __init__(self, optimizer: str, seed: int) -> None:
+        self._optimizer, self._seed = optimizer, seed
+        self._number = self._flawless = 0  # the exercises so far, and those that were right at the first try
+
+    @property
+    def command_line(self) -> str:
+        return " ".join(filter(None, ["gdtui practice", self._optimizer, f"--seed {self._seed}"]))
+
+    @property
+    def scene(self) -> Scene:
+        spec, optimizer, start, step, seed = exercise(self._optimizer, self._seed, self._number)
+        view = ("path", "data" if spec.name == "challenger" else "loss")
+        return Scene(spec.name, (optimizer,), start, seed=seed, at=step, shape=spec.shape, view=view)
+
+    def begin(self, desk: Desk) -> None:
+        score = f", {self._flawless} of {self._number} flawless" if self._number else ""
+        predict(desk, f"exercise {self._number + 1}, seed {self._seed}{score}", partial(self._go_on, desk))
+
+    def _go_on(self, desk: Desk, was_flawless: bool) -> None:
+        self._number += 1
+        self._flawless += was_flawless
+        desk.change(self.scene, then=partial(self.begin, desk))

@@ -1,0 +1,197 @@
+"""A student's progress, in one file that they can hand in.
+
+Each line is a JSON object with the format's version, and tells all about one page at one time. Lines are only
+ever added, so two apps can write at once, and damage to a line costs no other.
+"""
+
+import itertools
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from gdtui.optim.data.text import require_ordinary
+from gdtui.optim.errors import InputError
+from gdtui.tui.lessons.lesson import Lesson, Page
+
+VERSION, MARK = 1, "gdtui_record"
+MAX_BYTES, _LONGEST_LINE = 8 << 20, 20_000
+
+
+class Entry(NamedTuple):
+    lesson: str  # its title
+    file: str  # its file's name, with no folder
+    page: str  # its title
+    task: str  # a digest of what the page asked
+    answer: str = ""  # the last that was given
+    scene: str = ""  # the command line that met the goal
+    tries: int = 0
+    solution_shown: bool = False
+    done: bool = False  # for ticks only; grading works it out again
+
+    @property
+    def subject(self) -> tuple[str, str, str]:
+        return self.lesson, self.page, self.task
+
+    def after(self, earlier: "Entry") -> "Entry":
+        """Nothing that was done is undone by a later line."""
+        if earlier.done:
+            return earlier
+        shown = self.solution_shown or earlier.solution_shown
+        return self._replace(tries=max(self.tries, earlier.tries), solution_shown=shown)
+
+
+class Contents(NamedTuple):
+    entries: list[Entry]  # one for each page, with that of the latest line last
+    damaged: int = 0  # lines
+    newer: int = 0
+
+    def about(self, lesson: Lesson, page: Page) -> list[Entry]:
+        """Those for this task, even under an old title, and then those from before the task was edited."""
+        titles = {each.title for each in lesson.pages}
+        ours = [
+            each
+            for each in reversed(self.entries)
+            if lesson.title == each.lesson or lesson.path.name == each.file
+        ]
+        same = [
+            each
+            for each in ours
+            if each.task == page.task and (each.page == page.title or each.page not in titles)
+        ]
+        edited = [
+            each
+            for each in ours
+            if (each.lesson, each.page) == (lesson.title, page.title) and each not in same
+        ]
+        return [*sorted(same, key=lambda each: not each.done), *edited]
+
+    def entry(self, lesson: Lesson, page: Page) -> Entry:
+        """Where the student stands on the page as it is now."""
+        fresh = Entry(lesson.title, lesson.path.name, page.title, page.task)
+        known = [each for each in self.about(lesson, page) if each.task == page.task]
+        return known[0]._replace(lesson=fresh.lesson, file=fresh.file, page=fresh.page) if known else fresh
+
+    def ticks(self, lesson: Lesson) -> str:
+        tasks = [self.entry(lesson, page).done for page in lesson.pages if page.has_task]
+        return "" if not any(tasks) else "✓" if all(tasks) else f"{sum(tasks)}/{len(tasks)}"
+
+    def resume_at(self, lesson: Lesson) -> int:
+        """The page last seen or, if that is done, the next that is not. A finished lesson begins again."""
+        latest = {entry.subject: place for place, entry in enumerate(self.entries)}
+        seen = [
+            max((latest[each.subject] for each in self.about(lesson, page)), default=-1)
+            for page in lesson.pages
+        ]
+        last = seen.index(max(seen))
+        for index in itertools.chain(range(last, len(seen)), range(last)):
+            page = lesson.pages[index]
+            if not self.entry(lesson, page).done and (page.has_task or index >= last):
+                return index
+        return 0
+
+
+def usual_path() -> Path:
+    from platformdirs import user_state_path
+
+    return user_state_path("gdtui") / "record.jsonl"
+
+
+def read_bytes(path: Path) -> bytes:
+    require_ordinary(path)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than a record's limit of {MAX_BYTES >> 20} MiB")
+    return data
+
+
+def parse(data: bytes) -> Contents:
+    entries: dict[tuple[str, str, str], Entry] = {}
+    faults = []
+    for found in _lines(data):
+        if isinstance(found, Entry):
+            earlier = entries.pop(found.subject, None)
+            entries[found.subject] = found.after(earlier) if earlier else found
+        else:
+            faults.append(found)
+    return Contents(list(entries.values()), faults.count("damaged"), faults.count("newer"))
+
+
+def _lines(data: bytes) -> Iterator[Entry | str]:
+    """Each line's entry, or what is wrong with it."""
+    kinds = Entry("", "", "", "")
+    for line in filter(bytes.strip, data.splitlines()):
+        try:
+            fields = json.loads(line if len(line) <= _LONGEST_LINE else b"")
+            if fields[MARK] > VERSION:
+                yield "newer"
+                continue
+            entry = Entry(*(fields[name] for name in Entry._fields))
+            is_sound = all(type(one) is type(other) for one, other in zip(entry, kinds, strict=True))
+            yield entry if is_sound and 0 <= entry.tries < 1e9 else "damaged"
+        except (ValueError, TypeError, KeyError, RecursionError):
+            yield "damaged"
+
+
+class Record:
+    """Trouble with its file stops nothing: the progress then lasts until the app ends."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+        self.trouble = ""  # for the app to say once
+        self.has_saved = False
+        self._unsaved = b""
+        self._has_complained = False
+
+    def read(self) -> Contents:
+        try:
+            stored = read_bytes(self.path) if self.path and os.path.exists(self.path) else b""
+        except InputError as error:
+            stored = b""
+            self._complain(str(error))
+        return parse(stored + b"\n" + self._unsaved)
+
+    def add(self, entry: Entry) -> None:
+        line = json.dumps({MARK: VERSION, **entry._asdict()}).encode() + b"\n"
+        self._unsaved += line
+        if self.path is None:
+            return
+        try:
+            require_ordinary(self.path)
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # It holds answers, so others on the machine may not read it.
+            with open(
+                self.path, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)
+            ) as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+                # A line that was cut short must not spoil the next.
+                text = self._unsaved if file.read(1) in (b"", b"\n") else b"\n" + self._unsaved
+                if file.write(text) == len(text):
+                    self._unsaved, self.has_saved = b"", True
+        except (OSError, InputError) as error:
+            self._complain(
+                f"cannot write {self.path}: {error.strerror}" if isinstance(error, OSError) else str(error)
+            )
+
+    def _complain(self, cause: str) -> None:
+        if not self._has_complained:
+            self.trouble = f"Progress is not saved ({cause}). --record FILE keeps it elsewhere."
+        self._has_complained = True
+
+
+def open_record(name: str) -> Record:
+    """The one named, or the usual one. A file that holds something else is left alone."""
+    if not name:
+        return Record(usual_path())
+    path = Path(os.path.expanduser(name))
+    start = read_bytes(path).strip() if os.path.exists(path) else b""
+    if start and MARK.encode() not in start and not f'{{"{MARK}"'.encode().startswith(start):
+        record = Record(usual_path())
+        record.trouble = f"{name} is not a record, so it is left alone. Progress goes to {record.path}."
+        return record
+    return Record(path)

@@ -17,7 +17,7 @@ def _entries(desk: Desk, slider: str) -> list[tuple[str, str]]:
     """Keys and what they do, the most needed first."""
     if desk.dialog and desk.dialog.keys:
         return desk.dialog.keys
-    if desk.study and desk.study.is_locked and (question := desk.study.page.question):
+    if desk.study and desk.study.is_asking and (question := desk.study.page.question):
         typing = (
             [("up down", "choose"), ("enter", "answer")]
             if question.choices

@@ -1,6 +1,5 @@
 """Turns any floats at all into the few whole-dot segments that plotext can safely draw."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +38,9 @@ class Viewport(NamedTuple):
         if not np.abs(shares).max(initial=0) < _FAR:
             shares = np.clip(shares, -1e305, 1e305)
             shares /= np.maximum(1, np.abs(shares).max(axis=1, keepdims=True) / _FAR)
+        return self._in_dots(shares)
+
+    def _in_dots(self, shares: Matrix) -> Matrix:
         # The margin keeps a value on an axis's very end inside, whatever the rounding.
         return shares * (self.corner - 2e-4) + 1e-4
 
@@ -53,14 +55,9 @@ class Viewport(NamedTuple):
 
     def nearest_cell(self, x: float, y: float) -> tuple[int, int, bool]:
         """Its column and row, and whether the point is in it. What is undefined counts as high up."""
-        across, up = float(self.x.shares(x)), float(self.y.shares(y))
-        is_inside = -1e-9 <= across <= 1 + 1e-9 and -1e-9 <= up <= 1 + 1e-9
-        across, down = (0.0 if math.isnan(share) else min(max(share, 0), 1) for share in (across, 1 - up))
-        return (
-            min(int(across * self.columns), self.columns - 1),
-            min(int(down * self.rows), self.rows - 1),
-            is_inside,
-        )
+        shares = np.array([self.x.shares(x), 1 - self.y.shares(y)])
+        across, down = self._in_dots(np.clip(np.nan_to_num(shares), 0, 1)).astype(np.int64).tolist()
+        return across // 2, down // 4, bool((np.abs(shares - 0.5) <= 0.5 + 1e-9).all())
 
 
 def point_patterns(view: Viewport, dots: Matrix) -> Bytes:

@@ -5,6 +5,7 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.formula.numbers import read_numbers
@@ -16,7 +17,8 @@ DIGITS = 3
 MAX_ANSWER = 400  # characters
 # A value this much smaller than what it was made from is 0 but for rounding.
 _ROUNDING = 1e-12
-_CLOSE = 0.05
+# An entry this much smaller than the largest may be given as 0.
+_DWARFED = 1e-7
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -48,20 +50,28 @@ class Expected(NamedTuple):
             return Marking(True, numbers=numbers)
         for wrong in self.foreseen:
             if self.agrees(given, wrong.numbers).all():
-                return Marking(False, wrong.sentence, wrong.slip, numbers)
+                doubt = "If you rounded, give three digits. If not: " if self._is_rounded(given) else ""
+                return Marking(False, doubt + wrong.sentence, wrong.slip, numbers)
         return Marking(False, self._what_is_off(given, agreeing), numbers=numbers)
 
-    def agrees(self, given: Vector, wanted: Vector) -> Vector:
+    def agrees(self, given: Vector, wanted: Vector) -> NDArray[np.bool_]:
         pairs = zip(given.tolist(), wanted.tolist(), strict=True)
-        return np.array([_has_the_digits(one, other, _ROUNDING * self.size) for one, other in pairs])
+        has_digits = np.array([_has_the_digits(one, other, _ROUNDING * self.size) for one, other in pairs])
+        is_dwarfed = np.abs(wanted) < _DWARFED * np.abs(np.nan_to_num(wanted, posinf=0, neginf=0)).max()
+        return np.where(is_dwarfed & (given == 0), True, has_digits)
 
-    def _what_is_off(self, given: Vector, agreeing: Vector) -> str:
-        if (agreeing.astype(bool) | (np.abs(given - self.truth) <= _CLOSE * np.abs(self.truth))).all():
+    def _is_rounded(self, given: Vector) -> bool:
+        """Whether each number is the right one, to too few digits."""
+        roundings = [[float(f"{each:.{digits}g}") for each in self.truth] for digits in range(1, DIGITS)]
+        return bool((self.agrees(given, self.truth) | (given == roundings).any(axis=0)).all())
+
+    def _what_is_off(self, given: Vector, agreeing: NDArray[np.bool_]) -> str:
+        if self._is_rounded(given):
             return "That is close, but it needs three right digits."
         if agreeing.any() and len(given) <= len(_ORDINALS):
-            wrong = [_ORDINALS[i] for i in np.flatnonzero(agreeing == 0)]
+            wrong = [_ORDINALS[i] for i in np.flatnonzero(~agreeing)]
             return f"Partly right: look again at the {' and '.join(wrong)} of your numbers."
-        return "That is not it."
+        return "That is not it, to three digits."
 
 
 def read_answer(text: str, count: int) -> Vector:

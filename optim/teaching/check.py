@@ -72,7 +72,7 @@ class Difference(NamedTuple):
         """As a share of the step."""
         move = self.reference
         gap = np.abs(self.theirs - move.w - move.s).max() / (np.abs(move.s).max() or 1.0)
-        return round(float(np.nan_to_num(gap, nan=math.inf)), 2)
+        return float(np.nan_to_num(gap, nan=math.inf))
 
 
 class Comparison(NamedTuple):
@@ -105,7 +105,7 @@ class Outcome(NamedTuple):
     def smallest(self) -> Comparison:
         """Of those that differ: with the fewest weights, then the earliest, then the plainest."""
         differing = [(each, each.difference) for each in self.comparisons if each.difference]
-        sizes = [(each.run.problem.dimension, each.steps, -found.gap) for each, found in differing]
+        sizes = [(each.run.problem.dimension, each.steps, -round(found.gap, 2)) for each, found in differing]
         return differing[sizes.index(min(sizes))][0]
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdtui.optim.linalg import Vector
+from gdtui.optim.linalg import Indices, Vector
+from gdtui.optim.methods.method import Method
 from gdtui.optim.methods.stage import SYMBOLS
 from gdtui.optim.methods.stepper import ESTIMATE
 from gdtui.optim.runs.explain import Explanation
@@ -58,32 +59,41 @@ def quiz_on(move: Explanation, weights: Sequence[int]) -> Quiz:
 
         return Ask(name, workings.expected(numbers_of, float(np.abs(made_from).max())), rule)
 
-    if move.rows is None:
-        asks = [ask("g", "g", "g holds the loss's slope along each weight, at w", move.g)]
+    # What cannot be worked out from the screen is given, and not asked.
+    givens, asks = _givens(move, true, weights), []
+    sees_all = len(weights) == dimension and len(_rows_of(move)) <= _MOST_ROWS
+    name, rule = "g", "g holds the loss's slope along each weight, at w"
+    if move.rows is not None:
+        name, rule = ESTIMATE, f"{ESTIMATE} is the gradient of the loss on the batch alone"
+    gradient = ask(name, "g", rule, move.estimate)
+    if sees_all:
+        asks.append(gradient)
     else:
-        asks = [
-            ask(ESTIMATE, "g", f"{ESTIMATE} is the gradient of the loss on the batch alone", move.estimate)
-        ]
+        givens.append(f"{name} = {written_out(gradient.expected.truth)}")
+    method = move.stepper.stage.method
+    if len(weights) < dimension and isinstance(method, Method) and (method.curved or method.learns_scale):
+        givens.append(f"all {dimension} weights together give s = {written_out(move.s[list(weights)])}")
+        return Quiz(givens, [ask(NEXT, "next", f"{NEXT} = w + s", move.w)])
     for line in move.lines:
-        is_matrix = np.ndim(line.value) == 2
-        is_asked = line.name in true.remembered or (line.name == "H" and move.hessian is not None)
-        if is_asked and (not is_matrix or dimension <= _MOST_MATRIX):
-            rule = (
-                "H holds the second derivatives, row by row"
-                if line.name == "H"
-                else f"{line.name} = {line.formula}"
-            )
-            asks.append(ask(line.name, line.name, rule, line.value))
+        is_small = np.ndim(line.value) < 2 or dimension <= _MOST_MATRIX
+        if line.name == "H" and sees_all and is_small:
+            asks.append(ask("H", "H", "H holds the second derivatives, row by row", line.value))
+        elif line.name in true.remembered and is_small:
+            asks.append(ask(line.name, line.name, f"{line.name} = {line.formula}", line.value))
+        elif np.ndim(line.value) == 2:
+            givens.append(f"{line.name} = {' '.join(map(written_out, line.value))}")
     steps = [f"{name} = {formulas[name]}" for name in ("rate", "d", "s") if name in formulas]
     asks.append(ask(NEXT, "next", "; ".join([*steps, f"{NEXT} = w + s"]), move.w))
-    return Quiz(
-        _givens(move, true, weights), [each for each in asks if np.isfinite(each.expected.truth).all()]
-    )
+    return Quiz(givens, [each for each in asks if np.isfinite(each.expected.truth).all()])
 
 
 def written_out(numbers: Any, digits: int = _GIVEN_DIGITS) -> str:
     texts = [brief(number, digits) for number in np.ravel(numbers)]
     return texts[0] if len(texts) == 1 else f"({listed(texts, 9)})"
+
+
+def _rows_of(move: Explanation) -> Indices:
+    return np.arange(move.stepper.problem.rows) if move.rows is None else np.sort(move.rows)
 
 
 def _givens(move: Explanation, true: Values, weights: Sequence[int]) -> list[str]:
@@ -107,7 +117,7 @@ def _givens(move: Explanation, true: Values, weights: Sequence[int]) -> list[str
     if not math.isnan(true.lr):
         givens.append(f"η = {written_out(true.lr)}" + (f" × {schedule}" if schedule else ""))
     givens += [f"{SYMBOLS.get(name, name)} = {written_out(value)}" for name, value in true.parameters.items()]
-    rows = np.arange(problem.rows) if move.rows is None else np.sort(move.rows)
+    rows = _rows_of(move)
     if problem.model and len(rows) <= _MOST_ROWS and len(weights) == len(move.w):
         model = problem.model
         givens.append(f"a row's loss = {model.row_loss.formula}, z = wᵀx")

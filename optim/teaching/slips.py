@@ -48,8 +48,9 @@ SLIPS = (
     Slip(
         "wrong-sign",
         "The sign is wrong: g points uphill, and a step goes against it.",
-        ({"s": lambda at: -at.s}, {"g": lambda at: -at.g}),
+        ({"s": lambda at: -at.s},),
     ),
+    Slip("wrong-sign", "The sign is wrong: g points uphill.", ({"g": lambda at: -at.g},)),
     Slip(
         "step-as-point",
         "That is the step s alone. The next point is w + s.",
@@ -58,7 +59,7 @@ SLIPS = (
     Slip("eta-left-out", "That leaves out η, which scales the step.", ({"eta": lambda at: 1.0},)),
     Slip(
         "eta-fixed",
-        "That keeps η fixed. It must follow its setting, and its schedule if it has one.",
+        "That keeps η fixed. Use its setting, times the schedule's factor at this t if there is one.",
         ({"eta": lambda at: at.lr}, {"eta": lambda at: at.fixed}),
     ),
     Slip(
@@ -99,6 +100,12 @@ SLIPS = (
         "That has ε inside the root. This rule adds it to the root.",
         ({"rate": lambda at: at.eta / np.sqrt(_corrected(at, "v") + _eps(at))},),
         ("rmsprop", "adam"),
+    ),
+    Slip(
+        "eps-left-out",
+        "That leaves out ε, which keeps the divisor above 0.",
+        ({"rate": lambda at: at.eta / np.sqrt(at.z if hasattr(at, "z") else _corrected(at, "v"))},),
+        ("adagrad", "rmsprop", "adam"),
     ),
     Slip(
         "not-accumulated",

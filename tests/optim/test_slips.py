@@ -49,6 +49,8 @@ EDITS = [
     ("eps-outside-root", "adagrad", "np.sqrt(z + eps)", "(np.sqrt(z) + eps)"),
     ("eps-inside-root", "rmsprop", "(np.sqrt(v) + eps)", "np.sqrt(v + eps)"),
     ("eps-inside-root", "adam", "(np.sqrt(v) + eps)", "np.sqrt(v + eps)"),
+    ("eps-left-out", "adagrad", " + eps", ""),
+    ("eps-left-out", "adam", " + eps", ""),
     ("not-accumulated", "adagrad", "state.get('z', 0) + ", ""),
     ("not-accumulated", "momentum", "state.get('b', 0)", "0"),
     ("dot-for-square", "adagrad", "g * g", "g @ g"),
@@ -150,10 +152,10 @@ def first_ask(problem, optimizer, step=0):
 
 
 def test_a_typed_sum_for_a_mean_and_a_corrected_memory_are_named():
-    g, *_ = first_ask(load("challenger"), "gd")
-    assert g.expected.mark(typed(23 * g.expected.truth)).slip == "sum-for-mean"
-    g, *_ = first_ask(load("challenger", summed=True), "gd")
-    assert g.expected.mark(typed(g.expected.truth / 23)).slip == "mean-for-sum"
+    g, *_ = first_ask(load("challenger"), "sgd:batch=3")
+    assert g.expected.mark(typed(3 * g.expected.truth)).slip == "sum-for-mean"
+    g, *_ = first_ask(load("challenger", summed=True), "sgd:batch=3")
+    assert g.expected.mark(typed(g.expected.truth / 3)).slip == "mean-for-sum"
     _, m, *_ = first_ask(load("bowl"), "adam:lr=0.5", step=1)
     assert (m.name, m.expected.mark("0.47/0.19, 0.28/0.19").slip, m.expected.mark("0.47, 0.28").is_right) == (
         "m",

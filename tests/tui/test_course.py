@@ -89,7 +89,7 @@ def test_no_answer_is_on_the_screen_before_it_is_given(name, size):
         ("valley", 3, "-0.6, 0.984<enter>++G"),
         ("valley", 5, "<enter>lr=0.98<enter>G"),
         ("newton", 7, "mkkkkkk"),
-        ("warm-start", 2, "m" + "<right>" * 10),
+        ("warm-start", 2, "m" + "<right>" * 7),
         ("warm-start", 3, "nnnN]"),
         ("warm-start", 4, "odamped<enter>G"),
         ("sgd", 3, "200<enter>}}"),
@@ -99,6 +99,12 @@ def test_no_answer_is_on_the_screen_before_it_is_given(name, size):
 def test_the_keys_that_a_page_names_finish_it(name, number, keys):
     student = opened(LESSONS[name], index=number - 1).press(keys)
     assert student.desk.study.is_done, student.text
+
+
+@pytest.mark.parametrize("keys", ["]]", "G", "}}}"])
+def test_the_winner_of_a_race_is_the_run_that_met_the_goal_first_however_far_one_jumps(keys):
+    student = opened(LESSONS["adagrad"], index=3).press(f"3<enter>{keys}")
+    assert "The winner, adagrad η=0.5, took 13 steps" in student.text
 
 
 def first_below(problem, optimizer):
@@ -117,5 +123,5 @@ def test_the_numbers_that_the_course_quotes_in_words_are_true():
     assert round(before / now) == 15 and now / after > 100
     assert minimize("challenger", "newton", start=[2, 2]).verdict == "diverged"
     assert minimize("blobs", "sgd:lr=1,batch=32", steps=500).loss[-1] < 0.35
-    assert minimize("blobs", "sgd:lr=1", steps=59, tol=0.001).step_norm[-1] < 0.001
+    assert minimize("challenger", "sgd:lr=1", steps=214, tol=0.005).step_norm[-1] < 0.005
     assert minimize(load("blobs", rows=2000), "sgd:lr=0.5,batch=10", passes=1).loss[-1] < 0.37

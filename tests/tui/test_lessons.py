@@ -96,7 +96,7 @@ def test_a_question_after_a_goal_waits_for_it(page):
     )
     assert "Well?" not in student.text
     assert "Look again." in student.press("nn<up><enter>").text
-    assert student.click_on("1 Yes").desk.study.is_done
+    assert student.click_on("1) Yes").desk.study.is_done
 
 
 @pytest.mark.parametrize(
@@ -130,11 +130,23 @@ def test_the_reply_is_about_the_students_own_run(page):
         (r"\frac{\eta}{\sqrt{z + \epsilon}}", "η/√(z + ε)"),
         (r"\frac{1}{2} w_1^2 + \frac{a+b}{2c}", "(1/2) w1² + (a+b)/(2c)"),
         (r"\log\left(1 + e^{-y \mathbf{w}^\top x}\right)", "log(1 + e^(-y wᵀ x))"),
+        (r"\hat{m}_1 \hat g \|w\|_2^2 \sqrt[3]{x}", "hat(m)_1 ĝ ‖w‖_2² x^(1/3)"),
+        (r"\begin{bmatrix} 2 & 0 \\ 0 & 6 \end{bmatrix}", "[2 0; 0 6]"),
         (r"\|g\|^2 \le H^{-1} \unheard", "‖g‖² ≤ H⁻¹ \\unheard"),
     ],
 )
 def test_latex_shows_as_mathematics(latex, shown):
     assert as_mathematics(latex) == shown
+
+
+def test_eta_is_that_of_the_next_move_and_is_filled_in_within_mathematics(page):
+    student = page("valley -o gd:lr=0.1,schedule=1/t --at 2", r"Question: $\frac{{{lr}}}{t}$ is? `eta`")
+    assert "0.1/t is?" in student.text
+    assert student.press("1/30<enter>").desk.study.is_done
+
+
+def test_a_question_on_accuracy_hides_it(page):
+    assert "accuracy ?" in page("challenger --at 9 --view data", "Question: How many? `accuracy`").text
 
 
 def test_latex_is_found_in_a_page_and_money_is_left_alone(page):

@@ -50,6 +50,22 @@ def test_any_move_of_any_method_can_be_predicted(method, problem):
     assert student.session.step == 2
 
 
+@pytest.mark.parametrize(
+    ("scene", "given", "asked"),
+    [
+        ("challenger -o sgd:batch=2", "row ", "ĝ"),
+        ("challenger -o adagrad", "g = (", "z"),
+        ("challenger -o newton", "H = (", "next w"),
+        ("iris -o sgd", "ĝ = (", "next w"),
+        ("iris -o newton", "give s = (", "next w"),
+    ],
+)
+def test_what_cannot_be_worked_out_from_the_screen_is_given(scene, given, asked):
+    student = Student(f"{scene} --at 1").press("P")
+    assert given in student.text
+    assert f"> {asked} " in student.text
+
+
 def test_a_run_that_has_ended_has_no_move_to_predict():
     assert "has ended" in Student("bowl -o newton").press("GP").text
 

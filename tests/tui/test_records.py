@@ -99,7 +99,7 @@ def test_two_open_apps_lose_nothing(lab):
 def test_damage_costs_only_its_own_lines(lab, folder):
     lab().press("3, 2<enter>")
     with open(folder / "ann.jsonl", "ab") as file:
-        file.write(b'\xff\x00\n[[[\n{"gdtui_record": 2}\n{"gdtui_record": 1, "lesson": "La')
+        file.write(b'\xff\x00!\n[[[\n{"gdtui_record": 2}\n{"gdtui_record": 1, "lesson": "La')
     lab().press("e2<enter>]")
     assert marks() == ["passed", "passed", ""]
     assert graded("ann.jsonl")[0]["remark"] == "it has lines from a newer gdtui; damaged lines: 3"
@@ -121,6 +121,30 @@ def test_an_edited_lesson_keeps_what_it_can(lab, folder):
         False,
         True,
     ]
+
+
+def test_a_right_choice_that_is_reworded_still_passes_and_one_that_is_replaced_is_remarked_on(lab, folder):
+    lab().press(ALL)
+    (folder / "teacher" / "lab.md").write_text(LESSON.replace("[x] That", "[x] The other one"))
+    assert marks() == ["passed"] * 3
+    (folder / "teacher" / "lab.md").write_text(
+        LESSON.replace("- [x] That", "- [ ] That\n  - No.\n- [x] Both")
+    )
+    assert marks() == ["passed", "passed", "wrong"]
+    assert graded("ann.jsonl")[0]["remark"] == "it answers another version of page 3"
+
+
+def test_a_right_answer_without_the_goal_is_half_a_page(lab, folder):
+    for copy in ("home", "teacher"):
+        (folder / copy / "lab.md").write_text(LESSON.replace("`g`", "`g`\n\n**Goal:** Step. `step > 2`"))
+    lab().press("3, 2<enter>")
+    assert marks() == ["half", "", ""]
+
+
+def test_a_record_that_an_editor_saved_as_utf16_is_graded_alike(lab, folder):
+    lab().press(ALL)
+    (folder / "wide.jsonl").write_text((folder / "ann.jsonl").read_text(), encoding="utf-16", newline="\r\n")
+    assert marks("wide.jsonl") == ["passed"] * 3
 
 
 def test_a_record_that_cannot_be_written_stops_nothing(lab, folder):

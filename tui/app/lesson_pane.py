@@ -38,7 +38,7 @@ def _question(study: Study, ruler: Grid) -> list[_Line]:
     lines = _wrapped(ruler, study.page.texts["question"], Ink.KEY)
     for index, option in enumerate(question.choices):
         is_chosen = index == study.choice
-        lead = f"{'>' if is_chosen else ' '} {index + 1} "
+        lead = f"{'>' if is_chosen else ' '} {index + 1}) "
         for place, text in enumerate(ruler.wrap(option.text, ruler.width - 4 - len(lead))):
             lines.append(
                 _Line(
@@ -96,6 +96,13 @@ def lesson_height(study: Study, ruler: Grid, roomy: bool) -> int:
     why = len(_wrapped(ruler, study.page.texts.get("why", []))) + max(1, goal)
     asked = len(_question(study, ruler))
     return 2 + max(body + max(asked, goal + bool(asked)) + 1 + roomy, why + body * roomy)
+
+
+def rows_short(study: Study, desk: Desk, pane: Grid) -> int:
+    """How many more rows the page needs, to keep its text in view above the reply to a wrong choice."""
+    if not (study.is_asking and study.page.question and study.page.question.choices and study.answer):
+        return 0
+    return max(0, 2 + sum(map(len, _lines(study, desk, pane))) - pane.height)
 
 
 def lesson_title(study: Study) -> str:

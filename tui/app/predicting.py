@@ -148,4 +148,8 @@ class Prediction(Dialog):
 
 
 def form_of(count: int) -> str:
-    return "type a number, or a formula" if count == 1 else f"type {count} numbers or formulas, with commas"
+    return (
+        "a formula, or a number to three digits"
+        if count == 1
+        else f"{count} formulas or three-digit numbers, with commas"
+    )

@@ -7,7 +7,7 @@ from gdtui.tui.app import sidebar, sliders
 from gdtui.tui.app.desk import Desk, Focus
 from gdtui.tui.app.dialogs import Dialog, Place, Wheel
 from gdtui.tui.app.footer import draw_footer
-from gdtui.tui.app.lesson_pane import draw_lesson, lesson_height, lesson_title
+from gdtui.tui.app.lesson_pane import draw_lesson, lesson_height, lesson_title, rows_short
 from gdtui.tui.app.sliders import Slider
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
@@ -19,7 +19,7 @@ _SMALLEST = (60, 18)
 _ROOMY = (110, 28)
 # From this many rows on there is room for a lesson above them.
 _TALL = 30
-_CHART_BESIDE_A_LESSON = 10  # rows
+_CHART_BESIDE_A_LESSON, _LENT_TO_A_REPLY = 10, 2  # rows
 
 Placed = dict[Focus, Grid]  # where the panes that can have the focus are
 
@@ -104,6 +104,7 @@ def _draw_with_lesson(body: Grid, desk: Desk, study: Study) -> tuple[Grid, dict[
             body.height - 1 - lesson_height(study, body, is_roomy),
             min(_CHART_BESIDE_A_LESSON, body.height // 2),
         )
+        top -= min(_LENT_TO_A_REPLY, rows_short(study, desk, body.part(0, top + 1, body.width, body.height)))
         panes = desk.panes.draw_row(
             body.part(0, 0, body.width, top), session, views, desk.panes.split(body.width, views)
         )

@@ -90,13 +90,17 @@ def turn_page(desk: Desk, by: int) -> None:
         _show(desk, study, max(0, study.index + by))
 
 
+def _plain(texts: list[str]) -> list[str]:
+    return [text.replace("`", "") for text in texts]
+
+
 def show_hint(desk: Desk) -> None:
     study = _current(desk)
     hint, has_solution = study.page.texts.get("hint"), study.is_asking or "solution" in study.page.texts
     onward = partial(_show_solution, desk, study) if has_solution else None
     if hint or onward:
         # Seeing a solution goes on the record, so it never comes at the first key.
-        desk.dialog = Pager("Hint", hint or ["This page has no hint."], onward, "shows the solution")
+        desk.dialog = Pager("Hint", _plain(hint or ["This page has no hint."]), onward, "shows the solution")
     else:
         desk.tell("This page has no hint.")
 
@@ -104,7 +108,7 @@ def show_hint(desk: Desk) -> None:
 def _show_solution(desk: Desk, study: Study) -> None:
     page = study.page
     study.note_solution_shown()
-    lines, scene = page.texts.get("solution", []), page.solution
+    lines, scene = _plain(page.texts.get("solution", [])), page.solution
     if study.is_asking and page.question:
         working = [] if page.goal else lines  # with a goal, they are about that
         desk.dialog = Pager("Solution", [*working, f"The answer: {page.question.right_answer}"])

@@ -87,8 +87,8 @@ def open_app(
         raise shell.crash
     if shell.crash:
         console.warn(f"sorry, a fault in gdtui ended it ({shell.crash!r}); GDTUI_DEBUG=1 shows where")
-    if shell.desk.record.has_saved:
-        console.warn(f"your progress is in {shell.desk.record.path}")
+    if farewell := shell.desk.record.farewell:
+        console.warn(farewell)
     print(last_line(), flush=True)
     status = shell.return_code or 0
     is_whole = _finish_exports(shell.desk, console, _SIGNALLED_PATIENCE if status > 128 else math.inf)

@@ -80,7 +80,10 @@ def _detail(outcome: Outcome) -> str:
         return outcome.failure
     if outcome.slip:
         return outcome.slip.sentence
-    return f"It differs at step {outcome.smallest.steps + 1}, on {_place(outcome.smallest)}."
+    smallest = outcome.smallest
+    assert smallest.difference
+    gap = f"{brief(100 * smallest.difference.gap, 2)}% of the step"
+    return f"It differs at step {smallest.steps + 1}, on {_place(smallest)}, by {gap}."
 
 
 def _report_all(rows: list[Row], kind: str, console: Console) -> None:
@@ -89,8 +92,10 @@ def _report_all(rows: list[Row], kind: str, console: Console) -> None:
         return
     cells = [[str(row["file"]), str(row["result"]), str(row["slip"] or row["detail"])] for row in rows]
     console.table([["file", "result", "slip or cause"], *cells])
-    counts = Counter(str(row["slip"] or row["result"]) for row in rows)
-    console.say("", ", ".join(f"{count} {name}" for name, count in counts.most_common()))
+    console.say()
+    for column in ("result", "slip"):
+        if counts := Counter(str(row[column]) for row in rows if row[column]):
+            console.say(f"{column}s: " + ", ".join(f"{name} {count}" for name, count in counts.most_common()))
 
 
 def _report(outcome: Outcome, console: Console) -> None:

@@ -7,14 +7,14 @@ from pathlib import Path
 from gdtui.optim.errors import InputError
 from gdtui.optim.wording import counted
 from gdtui.tui.commands.loading import files_in
-from gdtui.tui.lessons.grading import NOT_TRIED, PASSED, TOO_LONG, WITH_SOLUTION, WRONG, Grade, Grader
+from gdtui.tui.lessons.grading import HALF, NOT_TRIED, PASSED, TOO_LONG, WITH_SOLUTION, WRONG, Grade, Grader
 from gdtui.tui.lessons.lesson import check_lesson, read_lesson
 from gdtui.tui.lessons.library import find_lesson
 from gdtui.tui.output.console import Console
 from gdtui.tui.output.records import write_rows
 from gdtui.tui.state.command_line import Request
 
-_LETTERS = {PASSED: "+", WITH_SOLUTION: "s", WRONG: "x", NOT_TRIED: ".", TOO_LONG: "?"}
+_LETTERS = {PASSED: "+", WITH_SOLUTION: "s", HALF: "h", WRONG: "x", NOT_TRIED: ".", TOO_LONG: "?"}
 
 
 def main(request: Request, console: Console) -> int:
@@ -44,7 +44,7 @@ def main(request: Request, console: Console) -> int:
             for name, grade in grades.items()
         ]
         console.table([["record", "passed", "of", "with solution", "tries", "by page", ""], *rows])
-        console.say("", "+ passed   s passed, with the solution shown   x wrong   . not tried")
+        console.say("", "+ passed   s with the solution shown   h half done   x wrong   . not tried")
     else:
         columns = [f"page_{lesson.pages.index(page) + 1}" for page in grader.pages]
         table = [

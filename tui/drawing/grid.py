@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
@@ -183,6 +184,11 @@ def encoded(text: str) -> Codes:
     return np.array([code for shape in shapes for code in shape], np.uint32)
 
 
+def _unbroken(formula: str, columns: int) -> str:
+    """A short formula stays on one line."""
+    return formula.replace(" ", "\1") if len(formula) <= columns // 4 else formula
+
+
 @lru_cache(maxsize=512)
 def wrapped(text: str, columns: int) -> tuple[str, ...]:
     import textwrap
@@ -190,5 +196,6 @@ def wrapped(text: str, columns: int) -> tuple[str, ...]:
     # textwrap counts characters, so a wide one is doubled with a filler while it does.
     padded = text if text.isascii() else "".join(c + "\0" * (cells(c) - 1) for c in text)
     padded = padded.replace(" = ", "\1=\1")  # nor is a name parted from its value
+    padded = re.sub("`[^`]*`", lambda code: _unbroken(code[0], columns), padded)
     lines = textwrap.wrap(padded, max(1, columns), break_on_hyphens=False)
     return tuple(line.replace("\0", "").replace("\1", " ") for line in lines) or ("",)

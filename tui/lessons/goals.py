@@ -11,7 +11,7 @@ from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Indices
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stepper import Stepper
-from gdtui.optim.parameters import NUMBER, Parameter
+from gdtui.optim.parameters import NUMBER, Parameter, real
 from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.survey import surveyed
 from gdtui.optim.verdicts.verdict import VERDICTS, Verdict
@@ -31,6 +31,7 @@ _WEIGHT = re.compile(r"w([1-9]\d{0,3})")
 
 _WORDS = {"verdict": list(VERDICTS), "optimizer": list(METHODS)}
 _WORDS |= {name: list(each.kind.choices) for name, each in PARAMETERS.items() if each.kind.choices}
+_SHARE = real("a share, such as 0.9 or 90%", lambda value: 0 <= value <= 1)
 # Two schedules count as the same if they agree at these t.
 _SOME_COUNTS = (1, 2, 3, 10, 1000)
 
@@ -71,7 +72,8 @@ def _read_condition(text: str) -> Condition:
         return Condition(quantity, sign, value)
     if quantity not in (*STATE, *SETTINGS) and not _WEIGHT.fullmatch(quantity):
         raise unknown("quantity", quantity, [*STATE, "w1", "w2", *_WORDS, *SETTINGS])
-    return Condition(quantity, sign, Parameter(quantity, "", NUMBER).read(value.replace("%", "/100")))
+    kind = _SHARE if quantity.endswith("accuracy") else NUMBER
+    return Condition(quantity, sign, Parameter(quantity, "", kind).read(value.replace("%", "/100")))
 
 
 def _factors(schedule: Callable[[int], float] | None) -> str:

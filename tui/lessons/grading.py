@@ -14,6 +14,7 @@ from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import script_names
 from gdtui.optim.progress import cancelled_by
 from gdtui.optim.verdicts.verdict import judge
+from gdtui.optim.wording import listed
 from gdtui.tui.lessons.goals import first_step_that_meets, tests_the_verdict
 from gdtui.tui.lessons.lesson import Lesson, Page, portable
 from gdtui.tui.lessons.quantities import Facts
@@ -26,7 +27,8 @@ from gdtui.tui.state.scene import Scene
 MAX_STEPS, PAGE_SECONDS, RECORD_SECONDS = 1_000_000, 20, 60
 _MOST_ENTRIES = 3  # that are tried for one page
 
-PASSED, WITH_SOLUTION, WRONG, NOT_TRIED, TOO_LONG = "passed", "solution", "wrong", "", "too long"
+PASSED, WITH_SOLUTION, HALF, WRONG = "passed", "solution", "half", "wrong"
+NOT_TRIED, TOO_LONG = "", "too long"
 
 
 class Grade(NamedTuple):
@@ -51,11 +53,13 @@ class Grader:
             contents = parse(read_bytes(path))
         except InputError as error:
             return Grade([NOT_TRIED] * len(self.pages), 0, str(error))
-        deadline, marks, tries = monotonic() + RECORD_SECONDS, [], 0
+        deadline, marks, tries, outdated = monotonic() + RECORD_SECONDS, [], 0, []
         for page in self.pages:
             entries = contents.about(self.lesson, page)[:_MOST_ENTRIES]
             marks.append(self._mark(page, entries, deadline))
             tries += sum(entry.tries for entry in entries)
+            if marks[-1] in (HALF, WRONG) and all(entry.task != page.task for entry in entries):
+                outdated.append(str(self.lesson.pages.index(page) + 1))
         remarks = [
             (contents.newer, "it has lines from a newer gdtui"),
             (not contents.entries and not contents.newer, "it is not a record"),
@@ -64,27 +68,33 @@ class Grader:
                 contents.entries and not any(contents.about(self.lesson, page) for page in self.pages),
                 "it has nothing on this lesson",
             ),
+            (outdated, f"it answers another version of page {listed(outdated)}"),
             (TOO_LONG in marks, "a scene took too long to check"),
         ]
         return Grade(marks, tries, "; ".join(text for applies, text in remarks if applies))
 
     def _mark(self, page: Page, entries: list[Entry], deadline: float) -> str:
-        try:
-            if any(self._passes(page, entry, deadline) for entry in entries):
-                return WITH_SOLUTION if any(entry.solution_shown for entry in entries) else PASSED
-        except _TooLong:
-            return TOO_LONG
-        return WRONG if any(entry.answer or entry.scene for entry in entries) else NOT_TRIED
+        mark = WRONG if any(entry.answer or entry.scene for entry in entries) else NOT_TRIED
+        for entry in entries:
+            parts = [_is_answered(page, entry)] if page.question else []
+            try:
+                parts += [self._is_met(page, entry, deadline)] if page.goal else []
+            except _TooLong:
+                return TOO_LONG
+            if all(parts):
+                return WITH_SOLUTION if any(each.solution_shown for each in entries) else PASSED
+            if any(parts):
+                mark = HALF
+        return mark
 
-    def _passes(self, page: Page, entry: Entry, deadline: float) -> bool:
+    def _is_met(self, page: Page, entry: Entry, deadline: float) -> bool:
+        key = page.line, entry.scene
         try:
-            if page.question and not page.question.mark(entry.answer).is_right:
-                return False
-            if page.goal and (key := (page.line, entry.scene)) not in self._known:
+            if entry.scene and key not in self._known:
                 self._known[key] = self.meets(page, _on_own_files(page, read_line(entry.scene)), deadline)
-            return not page.goal or self._known[key]
         except InputError:
             return False
+        return self._known.get(key, False)
 
     def meets(self, page: Page, scene: Scene, deadline: float) -> bool:
         """Whether some run of the scene meets the page's goal by the scene's step."""
@@ -133,6 +143,14 @@ class Grader:
             for text in texts:
                 facts.filled(text, strictly=True)
         return ""
+
+
+def _is_answered(page: Page, entry: Entry) -> bool:
+    assert page.question
+    try:
+        return page.question.mark(entry.answer_on(page)).is_right
+    except InputError:
+        return False
 
 
 def _on_own_files(page: Page, scene: Scene) -> Scene:

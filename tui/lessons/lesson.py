@@ -59,7 +59,7 @@ class Page:
     def task(self) -> str:
         """A digest of what it asks, which an edit to its wording leaves alone."""
         question = self.question
-        answer = question and (question.formulas or [each.text for each in question.choices if each.is_right])
+        answer = question and (question.formulas or [each.is_right for each in question.choices])
         asked = json.dumps([portable_line(self.scene), self.goal, answer])
         return hashlib.sha256(asked.encode()).hexdigest()[:12]
 

@@ -38,8 +38,9 @@ class Study:
         self.was_done = entry.done
         if self.page.question and self.page.asks_first and entry.answer and not (entry.done or afresh):
             with suppress(InputError):  # half a page that was done stays done
-                if (marking := self.page.question.mark(entry.answer)).is_right:
-                    self.answer, self.marking = entry.answer, marking
+                answer = entry.answer_on(self.page)
+                if (marking := self.page.question.mark(answer)).is_right:
+                    self.answer, self.marking = answer, marking
 
     def turn_to(self, index: int) -> None:
         if not self.page.has_task and index > self.index:
@@ -72,7 +73,8 @@ class Study:
     def give(self, answer: str) -> Marking:
         assert self.page.question
         self.answer, self.marking, self.scroll = answer, self.page.question.mark(answer), 0
-        self._count(1, answer=answer)
+        texts = [option.text for option in self.page.question.choices]
+        self._count(1, answer=answer, choice=texts.index(answer) + 1 if texts else 0)
         return self.marking
 
     def note_solution_shown(self) -> None:
@@ -87,11 +89,14 @@ class Study:
             return
         if session.step and not session.looks_ahead:
             self._tried.add((session.scene.optimizer, session.scene.start, session.scene.shape))
+        successes = []
         for index, run in enumerate(session.runs):
             with suppress(Pending):
                 if (step := self._step_that_meets(run, session)) is not None:
-                    self._succeed(session, index, step)
-                    return
+                    successes.append((step, index))
+        if successes:
+            step, index = min(successes)
+            self._succeed(session, index, step)
 
     def _step_that_meets(self, run: Run, session: Session) -> int | None:
         """Each step is looked at once, so that a key costs no more late in a run than early."""

@@ -19,11 +19,11 @@ from gdtui.optim.runs.run import Run
 from gdtui.optim.teaching.answers import Expected
 from gdtui.optim.teaching.quiz import Workings, written_out
 from gdtui.optim.teaching.working import Values
+from gdtui.tui.lessons.latex import BLANK
 
 MAX_STEP = 100_000  # that a lesson's text or answer may look at
 _AT = re.compile(r"(.*?)\s+at\s+(\d{1,9})\s*", re.DOTALL)
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
-_BLANK = re.compile(r"\{\{([^{}]{1,200})\}\}")
 _SHOWN_DIGITS = 4
 
 
@@ -103,6 +103,8 @@ class Facts:
                 if formulas == "optimizer":
                     return run_label(self._run)
                 numbers = facts._values(formulas, None)
+                if np.isnan(numbers).any():
+                    raise InputError(f"{formulas} has no value here")
                 is_count = len(numbers) == 1 and abs(numbers[0]) < 1e9 and numbers[0] == round(numbers[0])
                 return f"{numbers[0] + 0.0:,.0f}" if is_count else written_out(numbers, _SHOWN_DIGITS)
             except InputError:
@@ -110,7 +112,7 @@ class Facts:
                     raise
                 return blank[0]
 
-        return _BLANK.sub(value, text)
+        return BLANK.sub(value, text)
 
     def _at(self, formulas: str) -> tuple["Facts", str]:
         found = _AT.fullmatch(formulas)
@@ -145,6 +147,8 @@ class Facts:
     def _find(self, name: str, worked: Values | None) -> Any:
         run, step = self._run, self._step
         w, problem = run.history.w[step], run.problem
+        if name == "eta" and step < run.last:  # of the move from here, as g and s are
+            return (worked or self._workings.true).eta
         if name in STATE:
             return STATE[name](run, np.array([step]))[0]
         if name in SETTINGS:

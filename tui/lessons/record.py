@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     page: str  # its title
     task: str  # a digest of what the page asked
     answer: str = ""  # the last that was given
+    choice: int = 0  # its place among the choices, from 1, by which it is known if it is reworded
     scene: str = ""  # the command line that met the goal
     tries: int = 0
     solution_shown: bool = False
@@ -33,6 +34,12 @@ class Entry(NamedTuple):
     @property
     def subject(self) -> tuple[str, str, str]:
         return self.lesson, self.page, self.task
+
+    def answer_on(self, page: Page) -> str:
+        """In the words that the page has now."""
+        texts = [option.text for option in page.question.choices] if page.question else []
+        is_reworded = self.answer not in texts and self.task == page.task and 1 <= self.choice <= len(texts)
+        return texts[self.choice - 1] if is_reworded else self.answer
 
     def after(self, earlier: "Entry") -> "Entry":
         """Nothing that was done is undone by a later line."""
@@ -125,9 +132,11 @@ def parse(data: bytes) -> Contents:
 def _lines(data: bytes) -> Iterator[Entry | str]:
     """Each line's entry, or what is wrong with it."""
     kinds = Entry("", "", "", "")
-    for line in filter(bytes.strip, data.splitlines()):
+    # A record is ASCII, so all that an editor adds in saving it as UTF-16 is zeros and a mark.
+    text = data.decode("ascii", errors="ignore").replace("\0", "")
+    for line in filter(str.strip, text.splitlines()):
         try:
-            fields = json.loads(line if len(line) <= _LONGEST_LINE else b"")
+            fields = json.loads(line if len(line) <= _LONGEST_LINE else "")
             if fields[MARK] > VERSION:
                 yield "newer"
                 continue
@@ -144,7 +153,7 @@ class Record:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
         self.trouble = ""  # for the app to say once
-        self.has_saved = False
+        self._has_saved = False
         self._unsaved = b""
         self._has_complained = False
 
@@ -172,11 +181,20 @@ class Record:
                 # A line that was cut short must not spoil the next.
                 text = self._unsaved if file.read(1) in (b"", b"\n") else b"\n" + self._unsaved
                 if file.write(text) == len(text):
-                    self._unsaved, self.has_saved = b"", True
-        except (OSError, InputError) as error:
-            self._complain(
-                f"cannot write {self.path}: {error.strerror}" if isinstance(error, OSError) else str(error)
-            )
+                    self._unsaved, self._has_saved = b"", True
+        except FileExistsError as error:
+            self._complain(f"{error.filename} is not a folder")
+        except OSError as error:
+            self._complain(f"cannot write {self.path}: {error.strerror}")
+        except InputError as error:
+            self._complain(str(error))
+
+    @property
+    def farewell(self) -> str:
+        """What to say of it on quitting, if anything."""
+        if self._unsaved and self.path:
+            return f"your latest progress could not be saved in {self.path}"
+        return f"your progress is in {self.path}" if self._has_saved else ""
 
     def _complain(self, cause: str) -> None:
         if not self._has_complained:

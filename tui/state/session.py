@@ -110,11 +110,11 @@ class Session:
         if pace.measure == "steps":
             return f"step {self.step}"
         cost = pace.spent_at(self.step)
-        amount = (
-            f"{brief(1e3 * cost)} ms"
-            if pace.measure == "time"
-            else f"{brief(cost / self.problem.rows)} passes"
-        )
+        if pace.measure == "time":
+            amount = f"{brief(1e3 * cost)} ms"
+        else:
+            passes = brief(cost / self.problem.rows)
+            amount = "1 pass" if passes == "1" else f"{passes} passes"
         place = self.place(self.run)
         return f"step {place}, {amount}" if place == self.step else f"step {place}; others at {amount}"
 

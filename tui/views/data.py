@@ -129,8 +129,13 @@ def _quality(model: Model, w: Vector, session: Session) -> str:
         return [brief(rows.typical_residual(w)) for rows in parts]
 
     figures = ["..."] * len(parts)
-    with suppress(Pending):
-        figures = session.ask("quality", session.run, session.place(session.run), work, session.problem.cost)
+    if session.hides_move:  # as the loss is hidden, since a question may ask for it
+        figures = ["?"] * len(parts)
+    else:
+        with suppress(Pending):
+            figures = session.ask(
+                "quality", session.run, session.place(session.run), work, session.problem.cost
+            )
     padding = " " * sum((6 if classes else 8) - len(figure) for figure in figures)
     return f"{'accuracy' if classes else 'rms residual'} {', test '.join(figures)}{padding}"
 

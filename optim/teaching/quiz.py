@@ -120,7 +120,7 @@ def _givens(move: Explanation, true: Values, weights: Sequence[int]) -> list[str
     rows = _rows_of(move)
     if problem.model and len(rows) <= _MOST_ROWS and len(weights) == len(move.w):
         model = problem.model
-        givens.append(f"a row's loss = {model.row_loss.formula}, z = wᵀx")
+        givens.append(f"a row's loss = {model.row_loss.formula} for the score z = wᵀx")
         for row in rows.tolist():
             x = model.features(row)
             givens.append(f"row {row + 1}: x = {written_out(x)}, y = {written_out(model.data.y[row])}")

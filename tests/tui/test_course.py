@@ -107,6 +107,13 @@ def test_the_winner_of_a_race_is_the_run_that_met_the_goal_first_however_far_one
     assert "The winner, adagrad η=0.5, took 13 steps" in student.text
 
 
+def test_a_reset_keeps_the_answer_while_there_is_a_scene_to_put_back():
+    student = opened(LESSONS["valley"], index=2).press("-0.6, 0.984<enter>-n,")
+    assert student.desk.study.is_answered
+    assert student.desk.scene == student.desk.study.page.scene
+    assert not student.press(",").desk.study.is_answered
+
+
 def first_below(problem, optimizer):
     return np.flatnonzero(minimize(problem, optimizer).loss < 1e-6)[0]
 

@@ -99,8 +99,8 @@ def lesson_height(study: Study, ruler: Grid, roomy: bool) -> int:
 
 
 def rows_short(study: Study, desk: Desk, pane: Grid) -> int:
-    """How many more rows the page needs, to keep its text in view above the reply to a wrong choice."""
-    if not (study.is_asking and study.page.question and study.page.question.choices and study.answer):
+    """How many more rows the page needs, to keep its text in view above the reply to a wrong answer."""
+    if not (study.is_asking and study.answer):
         return 0
     return max(0, 2 + sum(map(len, _lines(study, desk, pane))) - pane.height)
 

@@ -62,11 +62,13 @@ def _begin(desk: Desk, lesson: Lesson) -> None:
 
 def _show(desk: Desk, study: Study, index: int | None) -> None:
     """With no index, the page that the study is at."""
+    # A reset puts the scene back first, and only then takes the answer back.
+    afresh = index == study.index and desk.scene == study.page.scene
 
     def arrive() -> None:
         desk.study, desk.session.limit, desk.focus, desk.slider = study, None, Focus.LESSON, "lr"
         if index is not None:
-            study.turn_to(index)
+            study.turn_to(index, afresh)
         desk.panes.reset()
 
     desk.cancel()

@@ -42,10 +42,11 @@ class Study:
                 if (marking := self.page.question.mark(answer)).is_right:
                     self.answer, self.marking = answer, marking
 
-    def turn_to(self, index: int) -> None:
+    def turn_to(self, index: int, afresh: bool = False) -> None:
+        """`afresh` forgets the answer that was given there."""
         if not self.page.has_task and index > self.index:
             self._write(self._entry()._replace(done=True))
-        self._open(index, afresh=index == self.index)
+        self._open(index, afresh)
         self._write(self._entry())
 
     @property

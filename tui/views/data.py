@@ -124,6 +124,8 @@ def _quality(model: Model, w: Vector, session: Session) -> str:
     parts = [model.rows, model.held_out] if model.held_out else [model.rows]
 
     def work(_: object) -> list[str]:
+        if classes and not w.any():  # every row is on the boundary
+            return ["tied"] * len(parts)
         if classes:
             return [f"{rows.accuracies(w[None])[0]:.1%}" for rows in parts]
         return [brief(rows.typical_residual(w)) for rows in parts]

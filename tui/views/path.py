@@ -115,10 +115,9 @@ def _mark_guess(chart: Chart, plane: Plane, guess: Vector, session: Session) -> 
         problem = session.problem
         with suppress(Pending):
             y = session.ask("guess", problem, x, lambda _: problem.loss_at(guess), problem.cost)
-    chart.label(x, y, " your guess", Ink.MARK)
-    return (
-        "" if chart.marks(x, y, "?", Ink.CHOSEN) else f"your guess is off view at {point(plane.axes @ guess)}"
-    )
+    if chart.marks(x, y, "?", Ink.CHOSEN):
+        return "? is your guess"
+    return f"your guess is off view at {point(plane.axes @ guess)}"
 
 
 def _mark_minima(chart: Chart, plane: Plane, session: Session) -> None:

@@ -149,6 +149,12 @@ def test_a_question_on_accuracy_hides_it(page):
     assert "accuracy ?" in page("challenger --at 9 --view data", "Question: How many? `accuracy`").text
 
 
+def test_a_question_that_ends_in_other_code_opens_as_text_and_check_says_why(page):
+    assert "Question: Why run this? gdtui list" in page("bowl", "Question: Why run this? `gdtui list`").text
+    done = gdtui("lesson l.md --check")
+    assert (done.status, "is only text" in done.out) == (2, True)
+
+
 def test_latex_is_found_in_a_page_and_money_is_left_alone(page):
     student = page("bowl", r"Pay $5 or $6 for $a*b_1*\eta$, \(x^2\) and $$\alpha$$ but `$x^2$`.")
     assert "Pay $5 or $6 for a*b1*η, x² and α but $x^2$." in student.text
@@ -217,7 +223,7 @@ def test_a_teachers_file_finds_its_data_however_it_was_saved(folder):
         ("```\ngdtui valley\n```\n**Goal:** `los < 1`", "line 7: .*did you mean 'loss'"),
         ("```\ngdtui valley\n```\n**Goal:** `w3 < 1`", "line 7: .*no w3"),
         ("```\ngdtui valley\n```\n**Goal:** `accuracy > 0.5`", "line 7: accuracy needs data"),
-        ("```\ngdtui valley\n```\n**Question:** What? `nxt`", "line 7: .*did you mean 'next'"),
+        ("```\ngdtui valley\n```\n**Question:** What? `nxt`\n- `w`\n  - No.", "line 7: .*did you mean 'next'"),
         ("```\ngdtui valley\n```\n**Question:** Which?\n- [x] a\n- [ ] b", "line 9 needs a reply"),
         ("```\ngdtui valley\ngdtui bowl\n```", "line 6: .*already has a scene"),
     ],

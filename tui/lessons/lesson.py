@@ -42,6 +42,7 @@ class Page:
     goal: Goal = ()
     question: Question | None = None
     unasked_line: int = 0  # of a question that names no answer, and so is only text
+    flaw: str = ""  # for its author to mend, though the page opens
     scene: Scene = field(default_factory=Scene)
     solution: Scene | None = None
     lines: dict[str, int] = field(default_factory=dict)  # where the scene, the solution and the goal stand
@@ -187,8 +188,16 @@ def _check_goal(goal: Goal, race: Race) -> None:
 
 
 def _work_out(page: Page, facts: Facts) -> None:
-    if page.question:
-        page.question.work_out(facts)
+    if question := page.question:
+        try:
+            question.work_out(facts)
+        except InputError as error:
+            if question.options:
+                raise
+            # A stored lesson may end a question with code that is no answer. It opens, and --check says why.
+            asked = " ".join(page.texts.pop("question"))
+            page.texts.setdefault("", []).append(f"Question: {asked} `{question.formulas}`")
+            page.question, page.flaw = None, f"the question on line {question.line} is only text: {error}"
     for label, texts in page.texts.items():
         if label != "why" or not page.goal:  # that is about the student's own run
             texts[:] = map(facts.filled, texts)

@@ -1,6 +1,7 @@
 """Array types, and linear systems whose matrix may be singular or badly scaled."""
 
 import math
+from functools import singledispatch
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,8 +28,8 @@ def balanced(H: Matrix) -> tuple[Matrix, Vector]:
 
     The scale is in powers of two, which adds no rounding.
     """
-    scale = np.ldexp(1.0, -(np.frexp(np.diag(H))[1] // 2))
-    return H * scale * scale[:, None], scale
+    scale = np.ldexp(1.0, -(np.frexp(H.diagonal(0, -2, -1))[1] // 2))
+    return H * scale[..., None, :] * scale[..., None], scale
 
 
 def null_space(H: Matrix) -> Matrix:
@@ -50,9 +51,9 @@ def _clearly_positive(H: Matrix, share: float) -> bool:
     return True
 
 
-def _has_full_rank(H: Matrix) -> bool:
+def _has_full_rank(H: Matrix) -> Any:
     sizes = np.abs(np.linalg.eigvalsh(H))
-    return bool(sizes.min() > RANK_CUTOFF * sizes.max())
+    return sizes.min(axis=-1) > RANK_CUTOFF * sizes.max(axis=-1)
 
 
 class Solution(NamedTuple):
@@ -61,17 +62,58 @@ class Solution(NamedTuple):
     rank: int
 
 
-def solve(H: Matrix, g: Vector) -> Solution:
+@singledispatch
+def solve(H: Any, g: Vector) -> Solution:
     """The shortest x that brings H x nearest to g, for a symmetric H. NaN if H is not finite."""
     scaled, scale = balanced(H)
     if not np.isfinite(scaled).all():
         return Solution(g * np.nan, g, 0)
     if _clearly_positive(scaled, RANK_CUTOFF) or _has_full_rank(scaled):
         return Solution(scale * np.linalg.solve(scaled, scale * g), 0 * g, len(g))
-    null = null_space(H)
-    unmet = null @ (null.T @ g)
-    x = scale * (np.linalg.pinv(scaled, RANK_CUTOFF, hermitian=True) @ (scale * (g - unmet)))
-    return Solution(x - null @ (null.T @ x), unmet, len(g) - null.shape[1])
+    (x,), (unmet,), (rank,) = _solve_singular(scaled[None], scale[None], g[None])
+    return Solution(x, unmet, int(rank))
+
+
+class Stack(NamedTuple):
+    """A matrix for each of many runs. `solve` then takes and gives a column for each."""
+
+    matrices: Matrix
+
+
+@solve.register
+def _(H: Stack, g: Matrix) -> Solution:
+    scaled, scale = balanced(H.matrices)
+    sides = g.T
+    x, unmet, ranks = np.full(sides.shape, np.nan), sides.copy(), np.zeros(len(sides), np.intp)
+    finite = np.flatnonzero(np.isfinite(scaled).all(axis=(1, 2)))
+    is_regular = _has_full_rank(scaled[finite])
+    regular, singular = finite[is_regular], finite[~is_regular]
+    scaled_x = np.linalg.solve(scaled[regular], (scale * sides)[regular, :, None])[..., 0]
+    x[regular], unmet[regular], ranks[regular] = scale[regular] * scaled_x, 0, len(g)
+    if len(singular):
+        x[singular], unmet[singular], ranks[singular] = _solve_singular(
+            scaled[singular], scale[singular], sides[singular]
+        )
+    return Solution(x.T, unmet.T, ranks)  # type: ignore[arg-type]
+
+
+def _solve_singular(scaled: Matrix, scale: Matrix, g: Matrix) -> tuple[Matrix, Matrix, Indices]:
+    """The fields of a Solution for each of some balanced matrices, with a row of `scale` and of g each."""
+
+    def times(matrices: Matrix, vectors: Matrix) -> Matrix:
+        products: Matrix = (matrices @ vectors[..., None])[..., 0]
+        return products
+
+    values, vectors = np.linalg.eigh(scaled)
+    is_null = np.abs(values) <= RANK_CUTOFF * np.abs(values).max(axis=1, keepdims=True)
+    # The null directions come first, in the weights' own units, so that QR keeps them apart from the rest.
+    order = np.argsort(~is_null, axis=1, kind="stable")[:, : max(1, is_null.sum(axis=1).max())]
+    null = np.linalg.qr(np.take_along_axis(vectors, order[:, None], 2) * scale[..., None]).Q
+    null *= np.take_along_axis(is_null, order, 1)[:, None]
+    unmet = times(null, times(null.mT, g))
+    shares = times(vectors.mT, scale * (g - unmet)) / np.where(is_null, np.inf, values)
+    x = scale * times(vectors, shares)
+    return x - times(null, times(null.mT, x)), unmet, (~is_null).sum(axis=1)
 
 
 def positive_definite(H: Matrix, floor: float = 1e-10) -> Matrix:

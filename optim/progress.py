@@ -28,3 +28,8 @@ def cancelled_by(check: Callable[[], None] | None) -> Iterator[None]:
         yield
     finally:
         _check.reset(token)
+
+
+def part_of(progress: Progress, place: int, count: int) -> Progress:
+    """The report of one of so many equal parts of the work, counted from 0."""
+    return lambda share: progress((place + share) / count)

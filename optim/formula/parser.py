@@ -9,6 +9,7 @@ atom    = number | variable | (sum) | |sum| | √signed | \\frac atom atom | fun
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from gdtui.optim.errors import InputError
@@ -45,6 +46,7 @@ def parse(text: str) -> Formula:
     return Formula(root.value, tuple(ordered), root.typed)
 
 
+@lru_cache(maxsize=1024)  # a sweep reads each value again with every run
 def constant(text: str) -> float:
     """The value of a formula with no variables, such as 2*sqrt(2)."""
     value = parse(text).root.value

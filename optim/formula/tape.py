@@ -20,7 +20,10 @@ def _instruction(part: Expr) -> tuple[Callable[..., Any] | None, Sequence[Expr]]
 
 
 class Tape:
-    """Evaluates several expressions at once, each shared part a single time."""
+    """Evaluates several expressions at once, each shared part a single time.
+
+    Its slots hold the variables, then the numbers, and then the result of each step.
+    """
 
     def __init__(self, roots: Sequence[Expr], variables: Sequence[str]) -> None:
         parts = in_order(roots)
@@ -32,8 +35,8 @@ class Tape:
         numbers = list(dict.fromkeys(part.value for part in parts if part.value is not None))
         slots: dict[object, int] = {key: slot for slot, key in enumerate([*variables, *numbers])}
         slot_of: dict[Expr, int] = {}
-        self._numbers = numbers
-        self._steps: list[tuple[Callable[..., Any], int, int]] = []
+        self.numbers = numbers
+        self.steps: list[tuple[Callable[..., Any], int, int]] = []
         for part in parts:
             key: object = part.name if part.value is None else part.value
             compute, args = _instruction(part)
@@ -43,19 +46,19 @@ class Tape:
                 key = (compute, a, b)
                 if key not in slots:
                     slots[key] = len(slots)
-                    self._steps.append((compute, a, b))
+                    self.steps.append((compute, a, b))
             slot_of[part] = slots[key]
         # Only these three never raise on Python's floats, which are twice as fast as numpy's.
-        self.takes_floats = all(step[0] in (operator.add, operator.sub, operator.mul) for step in self._steps)
-        self._results = [slot_of[root] for root in roots]
+        self.takes_floats = all(step[0] in (operator.add, operator.sub, operator.mul) for step in self.steps)
+        self.results = [slot_of[root] for root in roots]
 
     def __len__(self) -> int:
-        return len(self._steps)
+        return len(self.steps)
 
     def __call__(self, values: Iterable[Any]) -> list[Any]:
         """The results, from a numpy scalar or array for each variable. Outside the domain they are NaN."""
-        slots = [*values, *self._numbers]
+        slots = [*values, *self.numbers]
         push = slots.append
-        for compute, a, b in self._steps:
+        for compute, a, b in self.steps:
             push(compute(slots[a]) if b < 0 else compute(slots[a], slots[b]))
-        return [slots[slot] for slot in self._results]
+        return [slots[slot] for slot in self.results]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 from gdtui.optim.linalg import Matrix, Vector
@@ -51,11 +52,12 @@ class Method:
     samples: bool = False  # takes a mini-batch
     curved: bool = False  # reads the Hessian
     dense: bool = False  # holds a d × d matrix
+    adapts: bool = False  # it divides by the size of the gradients, so η bounds its steps
     coasts: bool = False  # its step is -η g plus a part carried over
     learns_scale: bool = False  # its first direction is -g, whose length means nothing
     wolfe: float = 0.9  # the share of its slope that a Wolfe search may leave
 
-    @property
+    @cached_property
     def parameters(self) -> dict[str, Parameter]:
         found = [shared.LR, *self.own, shared.SCHEDULE]
         if self.samples:

@@ -17,7 +17,7 @@ BETA2 = Parameter("beta2", "β2, the decay of the mean square", DECAY, 0.999)
 PAIRS = Parameter("memory", "how many past steps are kept", whole(1, 1000), 10)
 
 HEAVY: dict[str, Any] = {"memory": 0.0, "own": (BETA,), "samples": True, "coasts": True}
-ADAPTIVE: dict[str, Any] = {"memory": 0.0, "samples": True}
+ADAPTIVE: dict[str, Any] = {"memory": 0.0, "samples": True, "adapts": True}
 SECANT: dict[str, Any] = {
     "memory": (),
     "searches": True,
@@ -85,6 +85,7 @@ def rmsprop(at: Here, v: Vector, note: Note, *, beta: float, eps: float) -> tupl
     memory=(0.0, 0.0),
     own=(BETA1, BETA2, EPS),
     samples=True,
+    adapts=True,
 )
 def adam(
     at: Here, memory: tuple[Vector, Vector], note: Note, *, beta1: float, beta2: float, eps: float

@@ -31,6 +31,11 @@ class Stage(NamedTuple):
         """Whether it is a built-in rule that uses the Hessian."""
         return isinstance(self.method, Method) and self.method.curved
 
+    @property
+    def adapts(self) -> bool:
+        """Whether it is a built-in rule that divides by the size of the gradients."""
+        return isinstance(self.method, Method) and self.method.adapts
+
     def text(self, name: str) -> str:
         return dict(self.given).get(name, "")
 

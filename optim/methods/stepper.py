@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from functools import partial
+from functools import cached_property, partial
+from itertools import takewhile
 from typing import Any, ClassVar, NamedTuple
 
 from gdtui.optim.errors import InputError
@@ -12,6 +13,7 @@ from gdtui.optim.methods.batches import Batches
 from gdtui.optim.methods.method import Here, Method, Note
 from gdtui.optim.methods.rates import default_rate
 from gdtui.optim.methods.stage import Stage
+from gdtui.optim.methods.tracing import Trace, trace
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.wording import brief
 
@@ -98,7 +100,7 @@ class RuleStepper(Stepper):
         values = self.values
         self.memory, self.search = method.memory, values.get("search", "none")
         self._method, self._schedule = method, values["schedule"]
-        self._rule = partial(method.rule, **{p.name: values[p.name] for p in method.own})
+        self.rule = partial(method.rule, **{p.name: values[p.name] for p in method.own})
         self._hessian = problem.hessian
         self.begin_batches(seed)
         if method.dense and problem.dimension > MAX_DENSE:
@@ -107,7 +109,7 @@ class RuleStepper(Stepper):
                 f"the limit is {MAX_DENSE:,} weights; use lbfgs or gd"
             )
         batch = values["batch"] if self.batches else None
-        self._work = Work(0, 1, int(method.curved), batch or problem.rows)
+        self.work = Work(0, 1, int(method.curved), batch or problem.rows)
         if method.curved:
             self.evaluate = problem.evaluate_before_hessian
         trials = 1 if self.search == "none" else _USUAL_TRIALS
@@ -117,11 +119,23 @@ class RuleStepper(Stepper):
         else:
             self.lr = default_rate(method, problem, start, batch)
 
+    @cached_property
+    def trace(self) -> Trace | None:
+        """None unless a step is the rule alone, and the rule can be traced."""
+        return trace(self.rule, self.memory) if self.search == "none" and not self.batches else None
+
+    def rates(self, first_t: int, count: int, lr: float | None = None) -> list[float]:
+        """The η of each of so many steps, as far as the schedule gives one that can be used."""
+        lr = self.lr if lr is None else lr
+        if not self._schedule:
+            return [lr] * count
+        return list(takewhile(_is_usable, (lr * self._schedule(t) for t in range(first_t, first_t + count))))
+
     def step(self, w: Vector, loss: float, g: Vector, t: int, memory: Any, note: Note) -> Move:
-        eta, work = self.lr, self._work
+        eta, work = self.lr, self.work
         if self._schedule:
             eta *= self._schedule(t)
-            if not 0 <= eta < math.inf:
+            if not _is_usable(eta):
                 cause = f"The schedule makes η = {brief(eta)} at t = {t}"
                 raise Halt("undefined", f"{cause}; use one that stays finite and never falls below 0.")
         if self.batches:
@@ -130,7 +144,7 @@ class RuleStepper(Stepper):
                 work = work._replace(rows=rows)
         if self.search != "none":
             return self._searched_step(Here(w, g, t, 1.0, self._hessian), loss, eta, memory, note)
-        s, memory = self._rule(Here(w, g, t, eta, self._hessian), memory, note)
+        s, memory = self.rule(Here(w, g, t, eta, self._hessian), memory, note)
         return w + s, s, eta, memory, work
 
     def _searched_step(self, here: Here, loss: float, eta: float, memory: Any, note: Note) -> Move:
@@ -139,7 +153,7 @@ class RuleStepper(Stepper):
         def note_direction(name: str, formula: str, value: Any) -> Any:
             return note("d" if name == "s" else name, formula.replace("η ", ""), value)
 
-        d, memory = self._rule(here, memory, note_direction)
+        d, memory = self.rule(here, memory, note_direction)
         ray = searches.Ray(self.problem, here.w, d, loss, here.g)
         if here.t == 1 and self._method.learns_scale and not self.values["lr"]:
             # d is the whole of -g so far, which can be long enough to leap over the minimum onto a plateau.
@@ -153,7 +167,7 @@ class RuleStepper(Stepper):
             s,
             eta,
             memory,
-            Work(tried, gradients, self._work.hessians, max(1, tried) * self.problem.rows),
+            Work(tried, gradients, self.work.hessians, max(1, tried) * self.problem.rows),
         )
 
     def _search(self, ray: searches.Ray, eta: float) -> float:
@@ -162,3 +176,7 @@ class RuleStepper(Stepper):
         if self.search == "wolfe":
             return searches.wolfe(ray, eta, self.values["c"], self._method.wolfe)
         return searches.exact(ray, eta)
+
+
+def _is_usable(eta: float) -> bool:
+    return 0 <= eta < math.inf

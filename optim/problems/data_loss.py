@@ -25,6 +25,8 @@ _UNEVEN = 5
 _SCALE_ROWS = 2000
 # A batch adds its rows' own curvature, and noise: so many times their mean squared length, over its size.
 _BATCH_BEND = 6
+# Up to this many rows times entries of the Hessian, many runs are quicker together than one by one.
+_MOST_STACKED = 50_000
 
 
 class _Evaluation(NamedTuple):
@@ -64,6 +66,7 @@ class DataLoss(Objective):
         self.weights = ["intercept", *data.features] if intercept else list(data.features)
         self.start = np.zeros(self.dimension)
         self.cost = 15 + self.rows * (0.012 + 0.001 * self.dimension)
+        self.takes_stacks = self.rows * self.dimension**2 <= _MOST_STACKED
         self.convex, self.smooth = kernel.row_loss.convex, kernel.row_loss.bend < math.inf
         self._is_margin_falling = data.classes is not None and kernel.falls_with_margin
         if data.classes and kernel.is_for_zero_and_one:
@@ -128,6 +131,16 @@ class DataLoss(Objective):
         stacks = points if self.rows > STACK_CELLS else self._summed.stacks(points)
         losses, gradients, _ = zip(*map(self._totals, stacks), strict=True)
         return np.hstack(losses), np.hstack([np.linalg.norm(g, axis=-1) for g in gradients])
+
+    def evaluate_stack(self, points: Matrix) -> tuple[Vector, Matrix]:
+        losses, gradients = (self._row_weight * total for total in self._summed.sums_at_each(points))
+        if self.is_penalized:
+            return losses + self._penalties(points.T), gradients + self._penalty[:, None] * points
+        return losses, gradients
+
+    def hessian_stack(self, points: Matrix) -> Matrix:
+        H: Matrix = self._row_weight * self._summed.hessians_at_each(points) + np.diag(self._penalty)
+        return H
 
     def losses(self, points: Matrix) -> Vector:
         totals: Vector = self._row_weight * self._summed.losses(points) + self._penalties(points)

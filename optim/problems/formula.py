@@ -16,9 +16,13 @@ from gdtui.optim.wording import counted, quoted
 MAX_VARIABLES = 20
 # The most variables that a heading lists in full.
 _NAMED = 6
+# A tape holds an array for each of its steps, so it takes points in blocks of about this many cells.
+_TAPE_CELLS = 1_000_000
 
 
 class FormulaLoss(Objective):
+    takes_stacks = True
+
     def __init__(self, text: str, start: Vector | None = None) -> None:
         self._root, self.weights, typed = parse(text)
         if not 1 <= self.dimension <= MAX_VARIABLES:
@@ -28,7 +32,7 @@ class FormulaLoss(Objective):
         self.description = f"ℓ({', '.join(names)}) = {as_understood(typed)}"
         self._gradient = gradient(self._root, self.weights)
         self._value = Tape([self._root], self.weights)
-        self._first = Tape([self._root, *self._gradient], self.weights)
+        self.tape = self._first = Tape([self._root, *self._gradient], self.weights)
         self.cost = 1 + 0.15 * len(self._first)
         self.start = self._find_start() if start is None else start
 
@@ -43,13 +47,21 @@ class FormulaLoss(Objective):
         return float(loss), np.array(g)
 
     def losses(self, points: Matrix) -> Vector:
-        # In blocks, because the tape holds an array for each of its steps.
-        blocks = np.array_split(points, 1 + len(points) * len(self._value) // 1_000_000)
-        return np.concatenate([self._value(block.T)[0] for block in blocks])
+        losses: Vector = _at_each(self._value, points.T)[0]
+        return losses
 
     def hessian(self, w: Vector) -> Matrix:
         H = np.array(self._second(w)).reshape(self.dimension, -1)
         symmetric: Matrix = (H + H.T) / 2
+        return symmetric
+
+    def evaluate_stack(self, points: Matrix) -> tuple[Vector, Matrix]:
+        results = _at_each(self._first, points)
+        return results[0], results[1:]
+
+    def hessian_stack(self, points: Matrix) -> Matrix:
+        H = _at_each(self._second, points).T.reshape(-1, self.dimension, self.dimension)
+        symmetric: Matrix = (H + H.mT) / 2
         return symmetric
 
     def derivatives(self) -> list[tuple[str, str]]:
@@ -87,3 +99,14 @@ class FormulaLoss(Objective):
                     return w
                 level = w if level is None else level
         return ones if level is None else level
+
+
+def _at_each(tape: Tape, points: Matrix) -> Matrix:
+    """A row for each of a tape's results, and a column for each column of `points`."""
+    count, size = points.shape[1], 1 + _TAPE_CELLS // (1 + len(tape))
+    results = np.empty((len(tape.results), count))
+    for first in range(0, count, size):
+        block = slice(first, first + size)
+        for row, values in enumerate(tape(points[:, block])):
+            results[row, block] = values
+    return results

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.optim.errors import InputError
+from gdtui.optim.formula.tape import Tape
 from gdtui.optim.linalg import Indices, Matrix, Vector, norm, solve
 from gdtui.optim.problems.model import Model
 from gdtui.optim.problems.options import LossOptions
@@ -43,6 +44,9 @@ class Objective(ABC):
     formula: str = ""  # as it was typed, if it is one
     cost: float = 1.0  # about how many microseconds `evaluate` takes
     is_users_code: bool = False  # then it may take any time, whatever the cost, and raise Failure
+
+    tape: Tape | None = None  # of the loss and the gradient, if it is a formula
+    takes_stacks: bool = False  # it has `evaluate_stack` and `hessian_stack`, and they save time
 
     rows: int = 0  # how many terms the loss sums, if it offers batches
     model: Model | None = None  # if it sees w only through the scores of a table's rows
@@ -88,6 +92,14 @@ class Objective(ABC):
     def evaluate_before_hessian(self, w: Vector) -> tuple[float, Vector]:
         """`evaluate`, for a caller that will ask for the Hessian here next."""
         return self.evaluate(w)
+
+    def evaluate_stack(self, points: Matrix) -> tuple[Vector, Matrix]:
+        """The loss at each column of `points`, and a column for each gradient."""
+        raise NotImplementedError
+
+    def hessian_stack(self, points: Matrix) -> Matrix:
+        """A Hessian for each column of `points`, along the first axis."""
+        raise NotImplementedError
 
     def losses(self, points: Matrix) -> Vector:
         """The loss at each row of `points`."""

@@ -79,6 +79,25 @@ class Rows:
         weighted = Z * np.sqrt(bends)[:, None]
         return np.dot(weighted.T, weighted)
 
+    def sums_at_each(self, points: Matrix) -> tuple[Vector, Matrix]:
+        """The loss and the gradient at each column of `points`. The last bits depend on their grouping."""
+        losses, gradients = [], []
+        for stack in self.stacks(points.T):
+            z = self.Z @ stack.T
+            values, slopes = self.kernel.first((z, self.y[:, None]))
+            losses.append(values.sum(axis=0))
+            gradients.append(self.Z.T @ filled(slopes, z))
+        return np.hstack(losses), self.kernel.slope_factor * np.hstack(gradients)
+
+    def hessians_at_each(self, points: Matrix) -> Matrix:
+        products = (self.Z[:, :, None] * self.Z[:, None]).reshape(len(self), -1)
+        hessians = []
+        for stack in self.stacks(points.T):
+            z = stack @ self.Z.T
+            *_, bends = self.kernel.second((z, self.y))
+            hessians.append(filled(bends, z) @ products)
+        return np.vstack(hessians).reshape(-1, len(points), len(points))
+
     def slope_sum(self, w: Vector, chosen: Indices) -> Vector:
         """The gradient of the sum over some rows, without the kernel's `slope_factor`."""
         Z = self.Z.take(chosen, axis=0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.optim.linalg import Vector
+from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.methods.stepper import Work
 
 MAX_BYTES = 2 << 30
@@ -15,6 +15,31 @@ MAX_BYTES = 2 << 30
 # w, the loss, ‖g‖, η, ‖s‖, seconds since the batch of records began, and the step's work. It is a plain
 # tuple, for the loop's speed.
 Record = tuple[Vector, float, float, float, float, float, Work]
+
+
+class Steps:
+    """Steps in one array, a row each. For many runs it has a last axis, with an entry for each."""
+
+    _SCALARS = 4
+
+    def __init__(self, table: Matrix) -> None:
+        self.table, self.w = table, table[:, self._SCALARS :]
+        self.loss, self.grad_norm, self.eta, self.step_norm = (table[:, i] for i in range(self._SCALARS))
+
+    @staticmethod
+    def blank(count: int, dimension: int, *runs: int) -> "Steps":
+        return Steps(np.empty((count, Steps._SCALARS + dimension, *runs)))
+
+    @staticmethod
+    def cells(count: int, dimension: int) -> int:
+        """How many numbers one run's steps hold."""
+        return count * (Steps._SCALARS + dimension)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def between(self, first: int, end: int) -> "Steps":
+        return Steps(self.table[first:end])
 
 
 class History:
@@ -27,8 +52,7 @@ class History:
 
     def __init__(self, dimension: int, has_data: bool) -> None:
         self.length = 0
-        self.w = np.empty((1, dimension))
-        self.loss, self.grad_norm, self.eta, self.step_norm = (np.empty(1) for _ in range(4))
+        self._adopt(Steps.blank(1, dimension))
         # These three are running totals.
         self.seconds: NDArray[np.float32] = np.empty(1, np.float32)
         self.counts: NDArray[np.uint32] = np.empty((1, 3), np.uint32)
@@ -39,27 +63,44 @@ class History:
         """How many steps fit in the memory that one run may take."""
         return MAX_BYTES // sum(int(getattr(self, name)[:1].nbytes) for name in self._COLUMNS)
 
+    @staticmethod
+    def of(steps: Steps, rows: int) -> "History":
+        """Of a finished run whose every step read so many rows. It shares their array, and has no times."""
+        history = History(0, bool(rows))
+        history._adopt(steps)
+        history.length, history.rows = len(steps), rows * np.arange(len(steps))
+        return history
+
+    def _adopt(self, steps: Steps) -> None:
+        self.w, self.loss, self.grad_norm = steps.w, steps.loss, steps.grad_norm
+        self.eta, self.step_norm = steps.eta, steps.step_norm
+
+    def recent(self, count: int) -> Steps:
+        """The last so many rows."""
+        rows, steps = slice(self.length - count, self.length), Steps.blank(count, self.w.shape[1])
+        for name in ("w", "loss", "grad_norm", "eta", "step_norm"):
+            getattr(steps, name)[:] = getattr(self, name)[rows]
+        return steps
+
     def append(self, records: Sequence[Record]) -> None:
         if not records:
             return
-        first, last = self.length, self.length + len(records)
-        self._reserve(last)
         w, loss, grad_norm, eta, step_norm, seconds, work = zip(*records, strict=True)
-        new = slice(first, last)
-        self.w[new] = np.concatenate(w).reshape(len(w), -1)
-        self.loss[new], self.grad_norm[new], self.eta[new], self.step_norm[new] = (
-            loss,
-            grad_norm,
-            eta,
-            step_norm,
-        )
+        steps = Steps.blank(len(records), self.w.shape[1])
+        steps.w[:] = np.concatenate(w).reshape(len(w), -1)
+        steps.loss[:], steps.grad_norm[:], steps.eta[:], steps.step_norm[:] = loss, grad_norm, eta, step_norm
         totals = np.fromiter(chain.from_iterable(work), np.int64).reshape(len(work), -1).cumsum(axis=0)
-        for column, values in (
-            (self.seconds, seconds),
-            (self.counts, totals[:, :3]),
-            (self.rows, totals[:, 3]),
-        ):
-            column[new] = np.add(values, column[first - 1] if first else 0)
+        self.extend(steps, np.array(seconds), totals)
+
+    def extend(self, steps: Steps, seconds: Vector, work: NDArray[Any]) -> None:
+        """`seconds` and `work` are running totals over these steps. `work` has Work's columns."""
+        first, last = self.length, self.length + len(steps)
+        self._reserve(last)
+        new = slice(first, last)
+        self.w[new], self.loss[new], self.grad_norm[new] = steps.w, steps.loss, steps.grad_norm
+        self.eta[new], self.step_norm[new] = steps.eta, steps.step_norm
+        for column, totals in ((self.seconds, seconds), (self.counts, work[:, :3]), (self.rows, work[:, 3])):
+            column[new] = totals + (column[first - 1] if first else 0)
         self.length = last
 
     def copy_from(self, other: "History", length: int) -> None:

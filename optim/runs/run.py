@@ -20,13 +20,17 @@ from gdtui.optim.methods.stage import Plan, Stage
 from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper, Work
 from gdtui.optim.problems.objective import Failure, Objective
 from gdtui.optim.progress import Progress, cancelled_by, unwatched
-from gdtui.optim.runs.history import History, Record
-from gdtui.optim.runs.stopping import HUGE, Ending, Watch, blown
+from gdtui.optim.runs.compiled import CompiledLoop, compiled_loop
+from gdtui.optim.runs.history import History, Record, Steps
+from gdtui.optim.runs.scanning import ENDINGS, first_endings
+from gdtui.optim.runs.stopping import HUGE, LOOKS_BACK, Ending, Limits, Watch, blown
 from gdtui.optim.wording import brief, counted, listed, point
 
 # Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
 _CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
 _REPORT_SECONDS = 0.003
+# Fewer steps at a time than this are as quick on the plain loop.
+_WORTH_COMPILING = 32
 
 
 class Leg(NamedTuple):
@@ -63,17 +67,15 @@ class Run:
         """It ends once it has made `passes` over the data, if not before."""
         if passes < math.inf and not problem.rows:
             raise InputError(f"passes count trips over data, and {problem.name} has none; use --steps")
-        self.problem, self.plan, self.tol, self.seed = problem, plan, tol, seed
-        self.most_passes, self._most_rows = passes, passes * max(1, problem.rows)
-        self.start = checked_start(problem, start)
-        self.steppers = [make_stepper(stage, problem, self.start, seed) for stage in plan]
+        self._set_up(problem, plan, checked_start(problem, start), tol, seed, passes)
         self.history = History(problem.dimension, bool(problem.rows))
         self.legs: list[Leg] = []
         self.checkpoints: list[Checkpoint] = []
         self.ending: Ending | None = None
         self.capacity = min(MAX_STEPS, self.history.most_steps)
-        self._lock = threading.Lock()
         self._memory: Any = None
+        self._watch: Watch | None = None  # it is made anew after steps that it did not see
+        self._loops: dict[Stepper, CompiledLoop | None] = {}
         self._loss, self._g = self.steppers[0].evaluate(self.start)
         if blown(self.start, self._loss, norm(self._g)):
             fault = "gradient is not finite" if abs(self._loss) <= HUGE else f"loss is {brief(self._loss)}"
@@ -82,8 +84,16 @@ class Run:
             [(self.start, self._loss, norm(self._g), math.nan, math.nan, 0.0, Work(0, 0, 0, 0))]
         )
         self.surveyed = 0  # the step up to which the losses that a chart needs are known
-        self._measures: dict[str, dict[int, float]] = {name: {} for name in problem.measures}
         self._settle(self._hand_over())
+
+    def _set_up(
+        self, problem: Objective, plan: Plan, start: Vector, tol: float, seed: int, passes: float
+    ) -> None:
+        self.problem, self.plan, self.start, self.tol, self.seed = problem, plan, start, tol, seed
+        self.most_passes, self._most_rows = passes, passes * max(1, problem.rows)
+        self.steppers = [make_stepper(stage, problem, start, seed) for stage in plan]
+        self._measures: dict[str, dict[int, float]] = {name: {} for name in problem.measures}
+        self._lock = threading.Lock()
 
     @property
     def last(self) -> int:
@@ -156,16 +166,43 @@ class Run:
                     return False
                 to_next_stop = _CHECKPOINT_STEPS - (self.last - self.legs[-1].first) % _CHECKPOINT_STEPS
                 count = min(min(steps, self.capacity) - self.last, to_next_stop)
-                event = self._walk(count, self._most_rows - self.history.rows[self.last], deadline)
+                before = self.last
+                event = self._sprint(count) if count >= _WORTH_COMPILING else None
+                if not event and self.last < before + count:
+                    rows = self._most_rows - self.history.rows[self.last]
+                    event = self._walk(before + count - self.last, rows, deadline)
                 self._keep_checkpoint()
                 self._settle(event)
         return True
+
+    def _sprint(self, count: int) -> Ending | None:
+        """As `_walk`, on a compiled loop. It takes no step if there is none, and fewer if that gives up."""
+        (stepper, first, t_before), history = self.legs[-1], self.history
+        if stepper not in self._loops:
+            self._loops[stepper] = compiled_loop(stepper)
+        loop, taken, began = self._loops[stepper], self.last - first, perf_counter()
+        outset = history.w[self.last], self._g, self._memory, t_before + taken + 1
+        if self._limits.steps is not None:
+            count = min(count, self._limits.steps - taken)
+        if not loop or not (stretch := loop.take(*outset, count)):
+            return None
+        recent = history.recent(min(taken + 1, LOOKS_BACK))
+        joined = Steps(np.concatenate([recent.table, stretch.steps.table])[..., None])
+        (kept,), (ending,) = first_endings(self._limits, joined, len(recent), taken)
+        seconds_each = (perf_counter() - began) / len(stretch.steps)
+        if kept < len(stretch.steps):  # the memory must be that at the ending
+            stretch = loop.take(*outset, kept) or stretch
+        counts = np.arange(1, kept + 1)
+        history.extend(stretch.steps, seconds_each * counts, np.outer(counts, loop.work))
+        self._loss, self._g, self._memory = float(stretch.steps.loss[-1]), stretch.g, stretch.memory
+        self._watch = None
+        return ENDINGS[int(ending)]
 
     def _walk(self, count: int, rows: float, deadline: float) -> Ending | None:
         """Takes up to `count` steps of the current stage, and returns the event that ended it, if one did."""
         stepper, first, t_before = self.legs[-1]
         # Local names, as this is the hot loop.
-        step, evaluate, watch, sqrt = stepper.step, stepper.evaluate, self._watch.after, math.sqrt
+        step, evaluate, watch, sqrt = stepper.step, stepper.evaluate, self._watching().after, math.sqrt
         is_sampled = stepper.batches is not None
         w, loss, g, memory = self.history.w[self.last].copy(), self._loss, self._g, self._memory
         slope, event = math.nan, None
@@ -218,11 +255,17 @@ class Run:
         w = self.history.w[self.last]
         if not stepper.batches and blown(w, self._loss, norm(self._g)):  # which batches did not show
             return Ending("blown")
-        return self._watch.at_start(w, norm(self._g))
+        return self._watching().at_start(w, norm(self._g))
 
     def _begin_watch(self) -> None:
-        leg, is_last = self.legs[-1], len(self.legs) == len(self.plan)
-        self._watch = Watch(leg.stepper, self.tol, is_last, self.history, self.last - leg.first)
+        self._limits = Limits.of(self.legs[-1].stepper, self.tol, len(self.legs) == len(self.plan))
+        self._watch = None
+
+    def _watching(self) -> Watch:
+        if self._watch is None:
+            leg = self.legs[-1]
+            self._watch = Watch(leg.stepper, self._limits, self.history, self.last - leg.first)
+        return self._watch
 
     def _keep_checkpoint(self) -> None:
         step, memory = self.checkpoints[-1]

@@ -1,8 +1,8 @@
-"""The events that end a stage or a run."""
+"""The events that end a stage or a run. Each test takes numbers, or arrays of them for `scanning`."""
 
 import math
 from collections import deque
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,8 @@ LONGEST_CYCLE = 8
 _CYCLE_TOLERANCE = 1e-8
 # With a memory or a schedule, a cycle must close this many steps in a row.
 _REPEATS = 3
+# How many points the stop tests look at.
+LOOKS_BACK = LONGEST_CYCLE + _REPEATS
 # A mini-batch stage may stop only when this many steps in a row were small.
 _CALM_STEPS = 256
 # A mini-batch stage pays for the full gradient, to test `until`, once in so many rows' worth of steps.
@@ -31,33 +33,75 @@ class Ending(NamedTuple):
     timed_out: bool = False
 
 
+class Limits(NamedTuple):
+    """What ends a stage."""
+
+    steps: int | None
+    until: float  # or 0
+    tol: float  # or 0
+    forgets: bool  # its rule has no memory
+    repeats: int  # how many steps in a row a cycle must close
+    direction: Vector  # unlikely to be square to a cycle, so that points' shadows on it can stand for them
+
+    @staticmethod
+    def of(stepper: Stepper, tol: float, is_last: bool) -> "Limits":
+        steps, until = stepper.values["steps"], stepper.values["until"] or 0.0
+        # A stage that hands over on its own terms does so whatever δ is.
+        tol = tol if is_last or (steps is None and not until) else 0.0
+        forgets, dimension = stepper.memory is None and stepper.replays, stepper.problem.dimension
+        # Only with no memory and no schedule does one return to a point prove a cycle.
+        repeats = 1 if forgets and not stepper.values["schedule"] else _REPEATS
+        direction = np.cos(np.arange(dimension) + 0.7) / math.sqrt(dimension)
+        return Limits(steps, until, tol, forgets, repeats, direction)
+
+    def is_spent(self, push: Any) -> Any:
+        """Momentum makes a zero step each time it turns round, so the gradient's push must be short too."""
+        return self.forgets or push < self.tol
+
+    def longest_cycle(self, taken: Any) -> Any:
+        """That so many steps can show."""
+        return taken - self.repeats + 1
+
+
+def is_in_bounds(largest_weight: Any, loss: Any, grad_norm: Any) -> Any:
+    return (largest_weight <= HUGE) & (abs(loss) <= HUGE) & (grad_norm < math.inf)
+
+
 def blown(w: Vector, loss: float, grad_norm: float) -> bool:
     """Whether a point is out of bounds or outside the domain."""
-    return not (np.abs(w).max() <= HUGE and abs(loss) <= HUGE and grad_norm < math.inf)
+    return not is_in_bounds(np.abs(w).max(), loss, grad_norm)
+
+
+def closes(gap: Any, size: Any) -> Any:
+    """Whether a step of this size has come back to an earlier point."""
+    return gap < _CYCLE_TOLERANCE * size
+
+
+def nearness(size: Any, shadow: Any) -> Any:
+    """The most that the shadows of two such points can differ, with their rounding."""
+    return _CYCLE_TOLERANCE * size + 1e-15 * abs(shadow)
+
+
+def is_lost(size: Any, largest_weight: Any) -> Any:
+    """Whether a step changes only the last digits of w."""
+    return size <= 64 * np.spacing(largest_weight)
 
 
 class Watch:
-    """Follows one stage step by step, and says when it should end. Every stop test is here."""
+    """Follows one stage step by step, and says when it should end."""
 
-    def __init__(self, stepper: Stepper, tol: float, is_last: bool, history: History, taken: int) -> None:
+    def __init__(self, stepper: Stepper, limits: Limits, history: History, taken: int) -> None:
         """The stage has taken the last `taken` steps of `history`."""
-        self._stepper, self._taken = stepper, taken
-        self._steps, self._until = stepper.values["steps"], stepper.values["until"] or 0.0
-        # A stage that hands over on its own terms does so whatever δ is.
-        self._tol = tol if is_last or (self._steps is None and not self._until) else 0.0
+        self._stepper, self._limits, self._taken = stepper, limits, taken
+        self._steps, self._until, self._tol = limits.steps, limits.until, limits.tol
         self._is_sampled = stepper.batches is not None
         self._until_stride = 1 + stepper.problem.rows // _UNTIL_ROWS if self._is_sampled else 1
-        self._forgets = stepper.memory is None and stepper.replays
-        # Only with no memory and no schedule does one return to a point prove a cycle.
-        self._repeats = 1 if self._forgets and not stepper.values["schedule"] else _REPEATS
-        # A point's shadow on any direction that is unlikely to be square to a cycle is quick to compare.
-        dimension, k = stepper.problem.dimension, history.length - 1
-        self._direction = np.cos(np.arange(dimension) + 0.7) / math.sqrt(dimension)
-        recent = history.w[max(0, k + 1 - LONGEST_CYCLE - _REPEATS) : k + 1].copy()
-        self._points: deque[Vector] = deque(recent, LONGEST_CYCLE + _REPEATS)
+        self._direction, k = limits.direction, history.length - 1
+        recent = history.w[max(0, k + 1 - LOOKS_BACK) : k + 1].copy()
+        self._points: deque[Vector] = deque(recent, LOOKS_BACK)
         self._shadows: deque[float] = deque((recent @ self._direction).tolist(), LONGEST_CYCLE)
         self._slope = float(history.grad_norm[k])
-        is_small = history.step_norm[k + 1 - min(taken, _CALM_STEPS) : k + 1] < tol
+        is_small = history.step_norm[k + 1 - min(taken, _CALM_STEPS) : k + 1] < limits.tol
         self._calm = int(np.cumprod(is_small[::-1]).sum())  # small steps in a row
 
     def at_start(self, w: Vector, slope: float) -> Ending | None:
@@ -102,10 +146,9 @@ class Watch:
     def _settled(self, w: Vector, shadow: float, size: float, eta: float, slope: float) -> Ending | None:
         slope_before, self._slope = self._slope, slope
         self._points.append(w)
-        # Momentum makes a zero step each time it turns round, so the gradient's step must be small too.
-        if size < self._tol and (self._forgets or _push(eta, slope_before) < self._tol):
+        if size < self._tol and self._limits.is_spent(_push(eta, slope_before)):
             return Ending("stopped")
-        near = _CYCLE_TOLERANCE * size + 1e-15 * abs(shadow)  # the second part is the shadow's rounding
+        near = nearness(size, shadow)
         low, high, may_be_cycle = shadow - near, shadow + near, False
         for earlier in self._shadows:
             if low <= earlier <= high:
@@ -114,11 +157,11 @@ class Watch:
         return self._cycle(size) if may_be_cycle else None
 
     def _cycle(self, size: float) -> Ending | None:
-        points, repeats = self._points, self._repeats
-        for period in range(1, min(LONGEST_CYCLE, self._taken - repeats + 1) + 1):
+        points, repeats = self._points, self._limits.repeats
+        for period in range(1, min(LONGEST_CYCLE, self._limits.longest_cycle(self._taken)) + 1):
             gaps = (norm(points[-1 - i] - points[-1 - i - period]) for i in range(repeats))
-            if all(gap < _CYCLE_TOLERANCE * size for gap in gaps):
-                is_rounding = period == 1 or size <= 64 * np.spacing(np.abs(points[-1]).max())
+            if all(closes(gap, size) for gap in gaps):
+                is_rounding = period == 1 or is_lost(size, np.abs(points[-1]).max())
                 return Ending("stopped") if is_rounding else Ending("cycled", period)
         return None
 

@@ -10,10 +10,11 @@ from gdtui.optim.linalg import Indices, Vector
 from gdtui.optim.methods.method import Method
 from gdtui.optim.methods.stage import SYMBOLS
 from gdtui.optim.methods.stepper import ESTIMATE
+from gdtui.optim.methods.tracing import parts_of
 from gdtui.optim.runs.explain import Explanation
 from gdtui.optim.teaching.answers import Expected, Foreseen
 from gdtui.optim.teaching.slips import variants_for
-from gdtui.optim.teaching.working import Situation, Values, parts_of, work_out
+from gdtui.optim.teaching.working import Situation, Values, work_out
 from gdtui.optim.wording import brief, listed
 
 # A batch of up to this many rows is written out, and a matrix is asked for up to this many weights.

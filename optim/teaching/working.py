@@ -9,6 +9,7 @@ import numpy as np
 from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.methods.method import Here, Method
 from gdtui.optim.methods.stepper import Stepper
+from gdtui.optim.methods.tracing import parts_of
 from gdtui.optim.runs.explain import Explanation
 
 # The values so far, by name: w, lr, the rule's parameters, and then, in order, t, eta, g, memory, each value
@@ -86,10 +87,6 @@ def work_out(situation: Situation, variant: Variant = _AS_IT_IS) -> Values:
     vars(values).update({name: parts_of(kept)[i] for name, i in places.items()}, remembered=places)
     note("next", "", situation.w + s)
     return values
-
-
-def parts_of(memory: Any) -> tuple[Any, ...]:
-    return memory if isinstance(memory, tuple) else (memory,)
 
 
 def _known(hessian: Matrix | None) -> Matrix:

@@ -22,6 +22,7 @@ _FAR_SHARE, _SLIGHT_SHARE = 0.1, 1e-10
 class Site(NamedTuple):
     kind: str  # converged, stalled, saddle, maximum or flat
     bottom: Bottom | None = None  # where the way down ends, if that was looked for
+    point: Vector | None = None  # the minimum, saddle or maximum that it is at
 
 
 def classify(problem: Objective, covered: Coverage, progress: Progress) -> Site:
@@ -33,17 +34,17 @@ def classify(problem: Objective, covered: Coverage, progress: Progress) -> Site:
         is_stationary = not covered.is_steep(model.g)
         if shows_a_minimum(model):
             bottom = Bottom(covered.w + model.jump, probe.loss - model.gain, is_minimum=True)
-            return Site("converged", bottom)
+            return Site("converged", bottom, bottom.w)
         if not problem.convex and (kind := _kind_that_curves_down(model)):
-            return Site(kind)
+            return Site(kind, None, covered.w + model.jump)
 
     bottom = find_bottom(probe, progress)
     left, gain = bottom.w - covered.w, probe.loss - bottom.loss
     if bottom.is_minimum:
         if model and _is_close(covered, model, left, gain):
-            return Site("converged", bottom)
+            return Site("converged", bottom, bottom.w)
         if not model and covered.shortfall(left).max() <= NEAR_SHARE and covered.is_little(gain, probe.noise):
-            return Site("converged", bottom)
+            return Site("converged", bottom, bottom.w)
     if bottom.is_pole and not is_stationary:
         return Site("stalled", bottom)
     is_far = bottom.is_minimum and covered.shortfall(left).max() > _FAR_SHARE

@@ -17,7 +17,7 @@ _CLEAR, _ABSENT = 3.0, 1.0
 _ROUNDING = 1e-14
 _IN_A_ROW = 6
 # Steps that have grown by this factor, and go on growing, may be running away.
-_RUNAWAY = 10
+RUNAWAY = 10
 
 
 class Course(Enum):
@@ -95,9 +95,12 @@ def is_running_away(run: Run, k: int) -> bool:
         return False
     marks = [k * quarter // 4 for quarter in range(5)]
     longest = [history.step_norm[first + 1 : last + 1].max() for first, last in pairwise(marks)]
-    if not (longest[1] < longest[2] < longest[3] and longest[3] > _RUNAWAY * history.step_norm[1]):
+    if not (longest[1] < longest[2] < longest[3] and longest[3] > RUNAWAY * history.step_norm[1]):
         return False
-    if run.leg_from(k - 1).stepper.batches:
+    stepper = run.leg_from(k - 1).stepper
+    # Such a rule's steps are bounded by η, so a burst of them, as Adam makes, comes to an end.
+    is_bounded = stepper.stage.adapts and history.eta[k] == history.eta[k - 1]
+    if stepper.batches or is_bounded:
         return False
     change = run.loss(k) - run.loss(0)
     if not abs(change) > 2 * abs(run.loss(k // 2) - run.loss(0)):

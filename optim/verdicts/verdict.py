@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -48,12 +48,13 @@ class Finding:
     text: str
     fault: Fault = Fault.NONE
     bottom: Bottom | None = None
+    point: Vector | None = None  # the minimum, saddle or maximum that it stopped at
 
 
 class Verdict:
     def __init__(self, run: Run, step: int, finding: Finding) -> None:
         self._run, self._step, self._finding = run, step, finding
-        self.name, self.finding = finding.name, finding.text
+        self.name, self.finding, self.point = finding.name, finding.text, finding.point
         self.has_advice = finding.fault is not Fault.NONE
 
     @np.errstate(all="ignore")
@@ -82,7 +83,7 @@ def judge(run: Run, step: int | None = None, progress: Progress = unwatched) -> 
     except Failure as failure:
         finding = Finding("failed", f"{failure} (near the last point).")
     if run.problem.warning:
-        finding = Finding(finding.name, f"{finding.text} {run.problem.warning}")
+        finding = replace(finding, text=f"{finding.text} {run.problem.warning}", fault=Fault.NONE)
     return Verdict(run, k, finding)
 
 
@@ -126,7 +127,7 @@ def _with_what_the_table_shows(finding: Finding, problem: Objective, separated: 
     note = f"The columns {names} are collinear, so their coefficients are undetermined."
     if len(repeated) == 1:
         note = f"The column {names} is constant, so its coefficient is undetermined."
-    return Finding(finding.name, f"{finding.text} {note}", finding.fault, finding.bottom)
+    return replace(finding, text=f"{finding.text} {note}")
 
 
 def _names(problem: Objective, weights: tuple[int, ...]) -> str:
@@ -201,7 +202,7 @@ def _cut_off(run: Run, k: int) -> Finding:
 
 def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
     covered, loss, size = Coverage(run, k), run.loss(k), run.history.step_norm[k]
-    kind, bottom = classify(run.problem, covered, progress)
+    kind, bottom, level_point = classify(run.problem, covered, progress)
     slope, here = brief(run.measured(np.array([k])).grad_norm[0]), point(covered.w)
     if by_until:
         stop = f"‖g‖ = {slope} is below until"
@@ -212,14 +213,16 @@ def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
     if bottom is None:
         shape = "up one way and down another" if kind == "saddle" else "down every way"
         text = f"It stopped at {here}, a {kind}, where the loss curves {shape}."
-        return Finding(kind, text, Fault.WRONG_POINT)
+        return Finding(kind, text, Fault.WRONG_POINT, point=level_point)
     if kind == "converged":
         if (
             loss - bottom.loss <= _UNSEEN * (1 + abs(loss))
             and covered.shortfall(bottom.w - covered.w).max() <= AT_SHARE
         ):
-            return Finding(kind, f"{stop} at a local minimum, {here}, where the loss is {brief(loss, 6)}.")
-        return Finding(kind, f"{stop} at {here}, near a local minimum {_beside(bottom, covered.w, loss)}.")
+            text = f"{stop} at a local minimum, {here}, where the loss is {brief(loss, 6)}."
+        else:
+            text = f"{stop} at {here}, near a local minimum {_beside(bottom, covered.w, loss)}."
+        return Finding(kind, text, point=level_point)
     if kind == "stalled":
         sloping = "" if by_until else f"‖g‖ = {slope}, and "
         text = f"{stop}, but this is no minimum: {sloping}the loss can fall {_fall(loss, bottom)}."

@@ -69,6 +69,29 @@ def adam_optax(watched=""):
     return 1e6 * best(run)[0] / 5000
 
 
+def sweep_optax(count):
+    """What a user would write instead, for each run's last loss and its steps to a target."""
+    import jax
+    import optax
+
+    jax.config.update("jax_enable_x64", True)
+
+    def run(lr, beta1):
+        adam, start = optax.adam(lr, beta1), jax.numpy.array([-1.2, 1.0])
+
+        def step(carried, _):
+            w, state = carried
+            loss, g = jax.value_and_grad(rosenbrock)(w)
+            updates, state = adam.update(g, state)
+            return (optax.apply_updates(w, updates), state), loss
+
+        _, losses = jax.lax.scan(step, (start, adam.init(start)), length=1000)
+        return losses[-1], (losses < 1e-6).argmax()
+
+    grid = np.meshgrid(np.geomspace(1e-3, 1, int(count)), np.linspace(0, 0.99, int(count)))
+    return [each.tolist() for each in jax.jit(jax.vmap(run))(*map(np.ravel, grid))]
+
+
 def adam_numpy():
     """The floor for numpy: the bare rule, with a gradient written by hand and nothing kept or checked."""
 

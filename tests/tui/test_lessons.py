@@ -223,7 +223,10 @@ def test_a_teachers_file_finds_its_data_however_it_was_saved(folder):
         ("```\ngdtui valley\n```\n**Goal:** `los < 1`", "line 7: .*did you mean 'loss'"),
         ("```\ngdtui valley\n```\n**Goal:** `w3 < 1`", "line 7: .*no w3"),
         ("```\ngdtui valley\n```\n**Goal:** `accuracy > 0.5`", "line 7: accuracy needs data"),
-        ("```\ngdtui valley\n```\n**Question:** What? `nxt`\n- `w`\n  - No.", "line 7: .*did you mean 'next'"),
+        (
+            "```\ngdtui valley\n```\n**Question:** What? `nxt`\n- `w`\n  - No.",
+            "line 7: .*did you mean 'next'",
+        ),
         ("```\ngdtui valley\n```\n**Question:** Which?\n- [x] a\n- [ ] b", "line 9 needs a reply"),
         ("```\ngdtui valley\ngdtui bowl\n```", "line 6: .*already has a scene"),
     ],

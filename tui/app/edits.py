@@ -164,7 +164,7 @@ def apply(desk: Desk, pick: Pick) -> None:
         select(desk, pick.select)
     if pick.start is not None:
         desk.begin_gesture("start", holds_fast=True)
-        desk.change(replayed(desk.session)._replace(start=pick.start))
-    if pick.optimizer is not None or pick.settings:
+        desk.change(replayed(desk.session)._replace(start=pick.start).changed(pick.settings))
+    elif pick.optimizer is not None or pick.settings:
         scene = desk.scene.changed(pick.settings)
         desk.change(scene if pick.optimizer is None else with_added(scene, pick.optimizer))

@@ -29,6 +29,8 @@ def _entries(desk: Desk, slider: str) -> list[tuple[str, str]]:
     entries = [("n", "step"), ("p", "back"), ("space", "pause" if desk.playing else "play")]
     if "sweep" in desk.scene.view:
         entries += [("enter", "pick a value"), ("c", "set the sweep")]
+    if "basins" in desk.scene.view:
+        entries += [("enter", "pick a start")]
     if "surface" in desk.scene.view:
         entries += [("h l", "turn")]
     entries += [("tab", "pane"), ("- +", slider)]

@@ -14,6 +14,7 @@ from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Field, Form
 from gdtui.tui.state.options import OPTIONS, OVERLAYS, written
 from gdtui.tui.state.scene import Scene
+from gdtui.tui.views.sweep import default_ranges
 
 Fields = Mapping[str, Field]  # by the name of what each sets
 
@@ -101,11 +102,19 @@ def chart_form(desk: Desk) -> None:
         names.append("pair")
     if "sweep" in scene.view:
         names += ["target", "steps"]
+        usual = [*default_ranges(desk.session.run), ""]
         first, second, *_ = (*scene.vary, "", "")
         varied = [
-            Field("vary", first, OPTIONS["vary"].help, placeholder="lr, around its default"),
-            Field("and vary", second, "a second parameter, such as beta=0..0.95, makes a map"),
+            Field("vary", first, OPTIONS["vary"].help, placeholder=usual[0]),
+            Field(
+                "and vary",
+                second,
+                "a second parameter, such as beta=0..0.95, makes a map",
+                placeholder="" if first else usual[1],
+            ),
         ]
+    elif "basins" in scene.view:
+        names.append("steps")
     options = option_fields(
         scene, names, pair="none: the plane of the start and the minimum", target="best + 1e-6", steps="1000"
     )

@@ -9,7 +9,6 @@ from gdtui.optim.charts.figure import FORMATS
 from gdtui.optim.errors import InputError
 from gdtui.optim.progress import Progress
 from gdtui.optim.runs.run import Run
-from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import quoted
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Field, Form, Item, Menu, Pager
@@ -63,7 +62,7 @@ def _save_runs(
     name: str, kind: str, places: list[tuple[Run, int]], replace: bool, progress: Progress
 ) -> None:
     def write(file: TextIO) -> None:
-        reports = [Report(run, judge(run, k, progress), every(k, 1), progress=progress) for run, k in places]
+        reports = [Report.of(run, every(k, 1), progress) for run, k in places]
         WRITERS[kind](file, reports[0].run.problem, reports, BRAILLE)
 
     save(name, write, replace)

@@ -52,7 +52,7 @@ def main(request: Request, console: Console) -> int:
 
 def _session(request: Request, console: Console) -> Session:
     """At the step asked for, or at the end of the runs."""
-    if {"at", "steps"} <= {*request.given} and "sweep" not in request("view"):
+    if {"at", "steps"} <= {*request.given} and not {"sweep", "basins"} & {*request("view")}:
         raise InputError("--at names the step to draw, so leave out --steps")
     race = named_race(request, "plot", console)
     if "at" in request.given:

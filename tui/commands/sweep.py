@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import plan_text
-from gdtui.optim.studies.sweep import read_axes, sweep
+from gdtui.optim.runs.run import Run
+from gdtui.optim.studies.sweep import Sweep, grid_of, read_axes
 from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import brief
 from gdtui.tui.commands.loading import named_race
@@ -23,23 +25,22 @@ def main(request: Request, console: Console) -> int:
         )
     race = named_race(request, "sweep", console)
     model = race.runs[0]
-    axes, steps = read_axes(model, request("vary")), model.step_limit(request("steps"))
+    axes = read_axes(model, request("vary"))
+    sweep = Sweep(model, race.scene.spec, axes, request("target"), model.step_limit(request("steps")))
     failures, targets = [], set()
 
     def reports() -> Iterator[Report]:
         with console.progress("sweeping") as progress:
-            for values, run, target, reached in sweep(
-                model, race.scene.spec, axes, request("target"), steps, progress
-            ):
-                verdict = judge(run)
-                if verdict.name == "failed":
-                    failures.append(verdict.finding)
-                targets.add(target)
-                varied = [
-                    (f"vary_{axis.name}", _plain(value)) for axis, value in zip(axes, values, strict=True)
-                ]
-                extras = (*varied, ("target", target), ("steps_to_target", reached))
-                yield Report(run, verdict, np.array([run.last]), extras)
+            for outcome in sweep.outcomes(grid_of(axes), progress):
+                run = outcome.run()
+                reason = partial(_finding, run)
+                if outcome.verdict == "failed":
+                    failures.append(reason())
+                targets.add(outcome.target)
+                pairs = zip(axes, outcome.values, strict=True)
+                varied = [(f"vary_{axis.name}", _plain(value)) for axis, value in pairs]
+                extras = (*varied, ("target", outcome.target), ("steps_to_target", outcome.steps_to_target))
+                yield Report(run, outcome.verdict, reason, np.array([run.last]), extras)
 
     if request("format") != "table":
         WRITERS[request("format")](sys.stdout, race.problem, reports(), console.glyphs)
@@ -55,6 +56,11 @@ def main(request: Request, console: Console) -> int:
     if failures:
         console.warn(failures[0])
     return int(bool(failures))
+
+
+def _finding(run: Run) -> str:
+    """A sweep tries other settings itself, so its runs get no remedy."""
+    return judge(run).finding
 
 
 def _plain(text: str) -> float | str:
@@ -73,7 +79,7 @@ def _row(report: Report) -> dict[str, str]:
     cells |= {
         "η": brief(run.history.eta[k], 6),
         "‖s‖": brief(run.history.step_norm[k]),
-        "verdict": report.verdict.name,
+        "verdict": report.verdict,
     }
     if run.problem.rows:
         cells["passes"] = brief(run.passes(k), 6)

@@ -176,6 +176,7 @@ class Chart(Canvas):
         *,
         notes: int = 0,
         x_ticks: Ticks | None = None,
+        y_ticks: Ticks | None = None,
         gutter: int = 4,
     ) -> None:
         rows = pane.height - 2 - notes - (x_ticks != ())
@@ -184,19 +185,20 @@ class Chart(Canvas):
             if rows < 1 or columns < 4:
                 raise TooSmall
             x, y = fit(columns, rows)
-            y_ticks = ticks(y, max(3, min(8, rows // 2))) if gutter else ()
-            needed = max((len(label) for _, label in y_ticks), default=0)
+            y_labels = y_ticks or (ticks(y, max(3, min(8, rows // 2))) if gutter else ())
+            needed = max((len(label) for _, label in y_labels), default=0)
             if needed <= gutter:
                 break
             gutter = needed
         x_ticks = ticks(x, max(2, min(10, columns // 7))) if x_ticks is None else x_ticks
-        pane.paste(_frame(pane.width, pane.height, title, rows, gutter, x_ticks, y_ticks, pane.look))
+        pane.paste(_frame(pane.width, pane.height, title, rows, gutter, x_ticks, y_labels, pane.look))
         super().__init__(pane.part(gutter + 2, 1, columns, rows), x, y)
         self.pane, self._title = pane, title
+        self.said = ""  # the subtitle that fitted
         self.notes = pane.part(2, pane.height - 1 - notes, pane.width - 3, notes)
 
     def subtitle(self, *choices: str) -> None:
-        self.pane.subtitle(self._title, choices)
+        self.said = self.pane.subtitle(self._title, choices)
 
 
 def draw_legend(pane: Grid, entries: Sequence[tuple[str, int]]) -> None:

@@ -157,13 +157,13 @@ class Grid:
             self.write(1, 0, f" {title} ", Ink.BOLD, self.width - 2)
         return self.part(2, 1, self.width - 4, self.height - 2)
 
-    def subtitle(self, title: str, choices: Sequence[str], ink: int = Ink.DIM) -> bool:
-        """Puts the first of these that fits beside the title at the right of the top edge, if any does."""
+    def subtitle(self, title: str, choices: Sequence[str], ink: int = Ink.DIM) -> str:
+        """Puts the first of these that fits beside the title at the right of the top edge, and returns it."""
         room = self.width - self.measure(title) - 6
         fitting = [text for text in choices if text and self.measure(text) <= room]
         if fitting:
             self.write_right(self.width - 1, 0, f" {fitting[0]} ", ink)
-        return bool(fitting)
+        return fitting[0] if fitting else ""
 
     def bottom_edge(self) -> Grid:
         return self.part(1, self.height - 1, self.width - 2, 1)

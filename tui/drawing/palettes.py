@@ -1,7 +1,8 @@
 """Inks and papers by role, and the colour that each kind of terminal gives them.
 
 A colour has one meaning: blues are the loss, teal and purple the two classes, red a fault, and each run has
-its own. Every run's colour has a contrast of 3 to 1 with every band of the loss. Each palette paints its own
+its own. The maps have papers of their own, and a key.
+ Every run's colour has a contrast of 3 to 1 with every band of the loss. Each palette paints its own
 background, so it is legible whatever the terminal's is, and the 256 colours stay so when tmux cuts them down.
 """
 
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from gdtui.optim.charts.relief import BANDS
 
-RUNS, WEIGHTS, CLASS_SHADES = 8, 6, 6
+RUNS, WEIGHTS, CLASS_SHADES, MINIMA = 8, 6, 6, 6
 
 
 class Paper(IntEnum):
@@ -20,9 +21,18 @@ class Paper(IntEnum):
     WRONG = 2  # behind a misclassified row
     BAND = 3  # the lowest loss, and the bands above it
     CLASS = BAND + BANDS  # surely the negative class, and so on to surely the positive one
+    HEAT = CLASS + CLASS_SHADES  # the best of a sweep, and the bands after it
+    # How a run ends.
+    DIVERGED = HEAT + BANDS
+    UNFINISHED = DIVERGED + 1
+    STUCK = DIVERGED + 2
+    CYCLE = DIVERGED + 3
+    SADDLE = DIVERGED + 4
+    MAXIMUM = DIVERGED + 5
+    MINIMUM = DIVERGED + 6  # and one for each further minimum
 
 
-PAPERS = Paper.CLASS + CLASS_SHADES
+PAPERS = Paper.MINIMUM + MINIMA
 
 
 class Ink(IntEnum):
@@ -123,7 +133,12 @@ DARK = _of_256(
         second=48,
         weights=(75, 173, 141, 71, 168, 143),
         runs=(220, 218, 120, 87, 216, 254, 191, 225),
-        fills=(233, 237, 124, 16, 17, 18, 19, 20, 26, 66, 23, 16, 236, 53, 96),
+        fills=(
+            *(233, 237, 124, 16, 17, 18, 19, 20, 26, 66, 23, 16, 236, 53, 96),
+            *(227, 149, 71, 30, 24, 60),
+            *(88, 235, 237, 126, 241, 94),
+            *(25, 22, 54, 58, 23, 19),
+        ),
     ),
 )
 LIGHT = _of_256(
@@ -141,7 +156,12 @@ LIGHT = _of_256(
         second=29,
         weights=(32, 166, 98, 64, 162, 101),
         runs=(124, 22, 55, 235, 90, 52, 23, 18),
-        fills=(231, 249, 210, 75, 117, 153, 189, 254, 255, 79, 158, 231, 254, 225, 219),
+        fills=(
+            *(231, 249, 210, 75, 117, 153, 189, 254, 255, 79, 158, 231, 254, 225, 219),
+            *(227, 149, 71, 30, 24, 60),
+            *(210, 255, 252, 213, 248, 215),
+            *(111, 114, 183, 186, 116, 153),
+        ),
     ),
 )
 # Only eight colours can be a background, so the bands mix three blues with the console's shade characters.
@@ -161,12 +181,31 @@ SIXTEEN = Palette(
             second=32,
             weights=(36, 33, 35, 32, 31, 37),
             runs=(93, 95, 92, 96, 97, 91, 37, 36),
-            fills=(30, 37, 31, 34, 34, 34, 34, 94, 94, 36, 36, 36, 35, 35, 35),
+            fills=(
+                *(30, 37, 31, 34, 34, 34, 34, 94, 94, 36, 36, 36, 35, 35, 35),
+                *(93, 93, 32, 32, 32, 32),
+                *(31, 37, 37, 35, 37, 33),
+                *(34, 32, 35, 36, 32, 36),
+            ),
         ),
         "{}",
     ),
-    ("40", "40", "41", *["40"] * 3, *["44"] * 3, *["40"] * CLASS_SHADES),
-    (*" ░ ", *" ░▒ ▒█", *"▒░··░▒"),
+    (
+        "40",
+        "40",
+        "41",
+        *["40"] * 3,
+        *["44"] * 3,
+        *["40"] * CLASS_SHADES,
+        *["42"] * 3,
+        *["40"] * 3,
+        "41",
+        *["40"] * 5,
+        *["40"] * 4,
+        "44",
+        "44",
+    ),
+    (*" ░ ", *" ░▒ ▒█", *"▒░··░▒", *"█▒ ▒░·", *"  ·o░▒", *"█▒▒▒░░"),
 )
 
 
@@ -183,5 +222,5 @@ MONOCHROME = Palette(
     "monochrome",
     tuple(_weight_alone(ink, pen) for ink, pen in enumerate(DARK.pens)),
     ("",) * PAPERS,
-    (*" | ", *"  ░░▒▒", *"   ···"),
+    (*" | ", *"  ░░▒▒", *"   ···", *"█▒▒░░·", *"x -o~^", *"abcdef"),
 )

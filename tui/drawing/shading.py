@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,9 +58,45 @@ def landscape(relief: Relief, look: Look) -> Grid:
     rows, columns = relief.heights.shape
     grid = Grid.blank(columns // 2, rows // 2, look)
     paint(grid, bands_of(relief, relief.heights))
+    hatch_plain(grid)
+    return grid
+
+
+def hatch_plain(grid: Grid) -> None:
+    """Marks the cells that got no paper as undefined."""
     undefined = grid.papers == Paper.PLAIN
     grid.chars[undefined], grid.inks[undefined] = ord(UNDEFINED), Ink.FRAME
-    return grid
+
+
+def veil(grid: Grid, cells: NDArray[Any]) -> None:
+    """Dims the paper of some cells or, where papers are textures, thins that out."""
+    if grid.look.palette.textures:
+        grid.chars[cells & (np.indices(cells.shape).sum(axis=0) % 2 == 1)] = ord(" ")
+    else:
+        grid.chars[cells], grid.inks[cells] = ord(grid.glyphs.texture("░")), Ink.FILL + Paper.PLAIN
+
+
+class Swatch(NamedTuple):
+    papers: Sequence[int]
+    name: str
+    is_veiled: bool = False
+
+
+def draw_swatches(line: Grid, swatches: Sequence[Swatch], pad: bool = False) -> Sequence[Swatch]:
+    """A key of papers that each have a name. Returns those that did not fit. `pad` clears a frame's edge."""
+    x = 0
+    for place, (papers, name, is_veiled) in enumerate(swatches):
+        shown = [*papers, *papers] if len(papers) == 1 else papers
+        if not line.height or x + pad + len(shown) + 1 + line.measure(name) > line.width:
+            return swatches[place:]
+        x = line.write(x, 0, " " * (pad and not place))
+        sample = line.part(x, 0, len(shown), 1)
+        fill(sample, np.array(shown))
+        hatch_plain(sample)
+        veil(sample, np.full((1, len(shown)), is_veiled))
+        x += len(shown)
+        x = line.write(x, 0, f" {name}  "[: line.width - x], Ink.DIM)
+    return []
 
 
 def draw_key(line: Grid, name: str, first: int, levels: Sequence[float]) -> None:

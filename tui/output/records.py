@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TextIO
 
@@ -15,7 +15,7 @@ from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 from gdtui.optim.verdicts.remedy import as_options
-from gdtui.optim.verdicts.verdict import Verdict
+from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.glyphs import Glyphs, width
 from gdtui.tui.drawing.tables import Columns, figure_or_dash
@@ -26,15 +26,19 @@ _HEADINGS = {"grad_norm": "‖g‖", "eta": "η", "step_norm": "‖s‖"}
 
 class Report(NamedTuple):
     run: Run
-    verdict: Verdict
+    verdict: str
+    reason: Callable[[], str]  # which takes time, and not every format has
     steps: Indices
     extras: tuple[tuple[str, Any], ...] = ()  # what a sweep adds
     progress: Progress = unwatched
 
-    @property
-    def reason(self) -> str:
-        """A sweep tries other settings itself, so its runs get no remedy."""
-        return self.verdict.finding if self.extras else self.verdict.explained(as_options, self.progress)
+    @staticmethod
+    def of(run: Run, steps: Indices, progress: Progress = unwatched) -> "Report":
+        """With the verdict at the last of these steps, and its remedy."""
+        verdict = judge(run, int(steps[-1]), progress)
+        return Report(
+            run, verdict.name, partial(verdict.explained, as_options, progress), steps, (), progress
+        )
 
     def blocks(self) -> Iterator[Indices]:
         size = max(1, min(4096, int(200_000 / self.run.problem.cost), 100_000 // self.run.problem.dimension))
@@ -76,8 +80,8 @@ def write_json(out: TextIO, problem: Objective, reports: Iterable[Report], glyph
     about = {"problem": problem.name, "objective": problem.description, "weights": list(problem.weights)}
     out.write(json.dumps(about | {"notes": list(problem.notes)})[:-1] + ',\n "runs": [')
     for index, report in enumerate(reports):
-        reason = glyphs.spell(report.reason)
-        fields = {"optimizer": plan_text(report.run.plan), "verdict": report.verdict.name, "reason": reason}
+        reason = glyphs.spell(report.reason())
+        fields = {"optimizer": plan_text(report.run.plan), "verdict": report.verdict, "reason": reason}
         out.write("," * bool(index) + "\n  " + json.dumps(fields | dict(report.extras))[:-1])
         for column in [*scalar_columns(problem), "w"]:
             out.write(f',\n   "{column}": [')
@@ -124,7 +128,7 @@ def write_csv(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs
         extras = [text(value) if isinstance(value, str) else value for _, value in report.extras]
         for *scalars, w in report.rows():
             numbers = ["" if math.isnan(value) else value for value in (*scalars, *w)]
-            writer.writerow([optimizer, *numbers, report.verdict.name if scalars[0] == last else "", *extras])
+            writer.writerow([optimizer, *numbers, report.verdict if scalars[0] == last else "", *extras])
 
 
 def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
@@ -146,7 +150,7 @@ def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyp
             out.write(
                 columns.line([str(step), brief(loss, 7), *map(figure_or_dash, (*others, *w[:shown]))]) + "\n"
             )
-        say(f"{report.verdict.name}: {report.reason}")
+        say(f"{report.verdict}: {report.reason()}")
         if found := report.coefficients():
             say("coefficients: " + ", ".join(f"{name} = {brief(value, 6)}" for name, value in found.items()))
 

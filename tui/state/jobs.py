@@ -103,6 +103,9 @@ class Jobs:
             raise job.error
         return cast(T, job.value)
 
+    def is_cancelled(self, slot: Hashable) -> bool:
+        return slot in self._slots and self._slots[slot].standing is Standing.CANCELLED
+
     def cancel(self, sparing: Container[Hashable] = ()) -> None:
         """Stops all work, except in the slots that it spares."""
         for slot, job in self._slots.items():

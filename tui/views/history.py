@@ -11,7 +11,7 @@ from gdtui.tui.views.view import Clickable, Pick, View
 
 
 class HistoryView(View):
-    name, title, about, order = "history", "History", "a table of iterations", 10
+    name, title, about, order = "history", "History", "a table of iterations", 11
     is_text = True
 
     def draw(self, pane: Grid, session: Session) -> None:

@@ -1,9 +1,11 @@
 """The path of each run over the landscape of the loss, seen from above."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
+from gdtui.optim.charts.axes import Axis
 from gdtui.optim.charts.planes import Plane
 from gdtui.optim.charts.relief import Relief, find_graph
 from gdtui.optim.charts.window import Shot, stretch_note
@@ -37,11 +39,7 @@ class PathView(SceneryView):
         chart, remarks = self._map(pane, shot, session) if is_map else self._graph(pane, shot, session)
         camera = Camera(self.aim, shot, session)
         pane.attach(camera)
-        chart.cells.attach(
-            Clickable(
-                lambda column, row: Pick(start=camera.start_at(*chart.value_at(column, row))), drags=True
-            )
-        )
+        chart.cells.attach(Clickable(partial(self.pick, chart, camera, session), drags=True))
 
         def placing(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
             if is_map:
@@ -60,42 +58,61 @@ class PathView(SceneryView):
             remarks.append(_mark_guess(chart, plane, session.guess, session))
         write_remarks(chart.cells, remarks + self.mark_runs(chart, session, placing, shot))
 
-    def _map(self, pane: Grid, shot: Shot, session: Session) -> tuple[Chart, list[str]]:
-        plane, window = shot
-        # A cell is twice as tall as it is wide.
-        chart = Chart(pane, plane.title, lambda columns, rows: window.axes(columns, 2 * rows))
-        x, y, columns, rows = chart.view
-        stretch, remarks = stretch_note(plane, x, y, columns, 2 * rows), []
-        notes = [", ".join(filter(None, [stretch, note])) for note in (*plane.notes, "")]
-        if not any(notes):
-            notes = [
-                f"S start  {pane.glyphs.minimum} minimum"
-                if session.minima_so_far() and not session.hides_clues
-                else "S start"
-            ]
-        if not pane.subtitle(plane.title, notes):
-            remarks.append(stretch)
+    def heading(self, plane: Plane, session: Session) -> str:
+        return plane.title
+
+    def key_rows(self, pane: Grid) -> int:
+        """How many rows the key of the ground needs, besides the pane's bottom edge."""
+        return 0
+
+    def pick(self, chart: Chart, camera: Camera, session: Session, column: int, row: int) -> Pick | None:
+        return Pick(start=camera.start_at(*chart.value_at(column, row)))
+
+    def draw_ground(self, chart: Chart, shot: Shot, notes: list[str], session: Session) -> list[str]:
+        """With its key, and the first of `notes` that fits. Returns remarks."""
+        pane, (x, y, columns, rows) = chart.pane, chart.view
+        has_star = session.minima_so_far() and not session.hides_clues
+        legend = f"S start  {pane.glyphs.minimum} minimum" if has_star else "S start"
+        chart.subtitle(*(notes if any(notes) else [legend]))
         try:
             relief, remark = self.relief(session, shot, x, y, (2 * rows, 2 * columns))
         except Pending:
-            return chart, [*remarks, "the landscape is on its way"]
+            return ["the landscape is on its way"]
         if not self._ground or self._ground[0] is not relief or self._ground[1].look != pane.look:
             self._ground = relief, shading.landscape(relief, pane.look)
         chart.cells.paste(self._ground[1])
         shading.draw_key(pane.bottom_edge(), "loss", Paper.BAND, relief.levels.tolist())
-        return chart, [*remarks, remark, _undefined_remark(relief.heights)]
+        return [remark, _undefined_remark(relief.heights)]
+
+    def draw_backdrop(self, chart: Chart, shot: Shot, session: Session) -> list[str]:
+        """Behind the graph of one weight. Returns remarks."""
+        return []
+
+    def _map(self, pane: Grid, shot: Shot, session: Session) -> tuple[Chart, list[str]]:
+        plane, window = shot
+
+        def fit(columns: int, rows: int) -> tuple[Axis, Axis]:
+            return window.axes(columns, 2 * rows)  # a cell is twice as tall as it is wide
+
+        chart = Chart(pane, self.heading(plane, session), fit, notes=self.key_rows(pane))
+        x, y, columns, rows = chart.view
+        stretch = stretch_note(plane, x, y, columns, 2 * rows)
+        notes = [", ".join(filter(None, [stretch, note])) for note in (*plane.notes, "")]
+        remarks = self.draw_ground(chart, shot, notes, session)
+        return chart, remarks if stretch in chart.said else [stretch, *remarks]
 
     def _graph(self, pane: Grid, shot: Shot, session: Session) -> tuple[Chart, list[str]]:
         """With one weight, the graph of the loss."""
         problem, (x, _) = session.problem, shot.window.axes(1, 1)
         graph = session.ask("graph", problem, x, lambda _: find_graph(problem, x), 50 * problem.cost)
-        chart = Chart(pane, shot.plane.title, fixed(x, graph.y))
+        chart = Chart(pane, self.heading(shot.plane, session), fixed(x, graph.y), notes=self.key_rows(pane))
+        remarks = self.draw_backdrop(chart, shot, session)
         samples = np.linspace(0, len(graph.losses) - 1, chart.view.columns).round().astype(int)
         undefined = np.isnan(graph.losses[samples])
         chart.cells.chars[:, undefined], chart.cells.inks[:, undefined] = ord(shading.UNDEFINED), Ink.FRAME
         trace = self.traces.get((problem, x), lambda first, last: (graph.weights, graph.losses))
         chart.weave([Line(trace.layer(chart.view, 0).patterns, Ink.TEXT)])
-        return chart, [_undefined_remark(graph.losses)]
+        return chart, [*remarks, _undefined_remark(graph.losses)]
 
 
 class DirectionsView(PathView):

@@ -40,7 +40,7 @@ class SceneryView(View):
     def shot(self, session: Session) -> Shot:
         if aimed := self.aim.fixed(session):
             return aimed
-        plane, minima = self._plane(session), session.minima_so_far()
+        plane, minima = self.plane(session), session.minima_so_far()
         key = plane.key, len(minima), session.run.start.tobytes()
         home = session.ask(
             f"{self.name} home",
@@ -62,7 +62,7 @@ class SceneryView(View):
         shot = Shot(plane, window)
         return self.aim.steadied(shot, session, places)
 
-    def _plane(self, session: Session) -> Plane:
+    def plane(self, session: Session) -> Plane:
         run, problem, minima = session.run, session.problem, session.minima_so_far()
         pair, place = session.race.chosen_pair, session.place(run)
         if problem.dimension <= 2 or (pair and not self.follows_spread):

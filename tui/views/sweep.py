@@ -1,123 +1,148 @@
 """The selected optimizer at many values of one parameter, or a map of two."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Indices, Matrix
 from gdtui.optim.methods.stages import plan_text
+from gdtui.optim.parameters import DECAY
 from gdtui.optim.progress import Progress
+from gdtui.optim.runs.ensemble import can_run_together
 from gdtui.optim.runs.run import Run, make_stepper
-from gdtui.optim.studies import sweep
-from gdtui.optim.verdicts.verdict import judge
+from gdtui.optim.studies.effort import affordable_runs
+from gdtui.optim.studies.sweep import MAX_RUNS, Axis, Sweep, read_axes, run_settings, varied
+from gdtui.optim.verdicts.verdict import VERDICTS
 from gdtui.optim.wording import brief
-from gdtui.tui.drawing.chart import draw_legend
 from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.sweep_charts import Trial, draw_curves, draw_map
-from gdtui.tui.views.view import Clickable, Offer, Offers, Pick, View, verdict_ink
+from gdtui.tui.views.refining import Question, Refiner
+from gdtui.tui.views.sweep_charts import Findings, draw_curves, draw_map, room_for_values
+from gdtui.tui.views.view import Clickable, Offer, Offers, Pick, View
+
+# Enter offers every run if there are no more, and else the best and a spread of the others.
+_MOST_OFFERS = 40
+# Ranges get a value for each place on the chart, if so many runs can be afforded.
+_FINE_CURVE, _FINE_MAP = 200, 1000
 
 
 class SweepView(View):
-    name, title, about, order = "sweep", "Sweep", "steps to a target and final loss, against a parameter", 8
+    name, title, about, order = "sweep", "Sweep", "the steps to a target, over one parameter or two", 8
 
     def __init__(self) -> None:
         super().__init__()
-        # The trials of the latest question, by their values, as its job finds them.
-        self._found: tuple[object, dict[tuple[str, ...], Trial]] = (None, {})
+        self._refiner = Refiner("sweep")
 
     def draw(self, pane: Grid, session: Session) -> None:
-        run, vary = session.run, session.scene.vary
-        axes = session.ask(
-            "axes", run, vary, lambda _: sweep.read_axes(run, vary or [_default_range(run)]), 0
-        )
-        trials = self._trials(axes, session)
-        if len(axes) == 1:
-            loss_title = "Final test loss" if run.problem.measures else "Final loss"
-            spots = draw_curves(pane, _title(trials), loss_title, axes[0], trials)
-        else:
-            spots = draw_map(pane, _title(trials), axes[0], axes[1], trials)
-        verdicts = {f"{trial.letter} {trial.verdict}": verdict_ink(trial.verdict) for trial in trials}
-        draw_legend(pane, list(verdicts.items()))
-
-        def nearest(column: int, row: int) -> Pick | None:
-            near = [trial for slack in (0, -1, 1) for box, trial in spots if box.holds(column + slack, row)]
-            return _pick(axes, near[0]) if near else None
-
-        pane.attach(Clickable(nearest))
-        pane.attach(Offers(lambda: [_offer(axes, trial) for trial in trials]))
-
-    def _trials(self, axes: list[sweep.Axis], session: Session) -> list[Trial]:
-        """Keeps the sweep going in the background, and returns what it has so far."""
         run, scene = session.run, session.scene
-        steps = run.step_limit(scene.steps)
-        # Runs that differ only in the varied value share one sweep.
-        first = sweep.varied(run.plan, axes, [axis.values[0] for axis in axes])
-        stages = [(stage.method, sorted(stage.given)) for stage in first]
-        question = (
-            session.problem,
-            stages,
-            axes,
-            scene.start,
-            scene.tol,
-            scene.seed,
-            scene.target,
-            steps,
-            scene.passes,
-        )
-        if question != self._found[0]:
-            self._found = question, {}
-        _, found = self._found
+        steps, key = run.step_limit(scene.steps), (scene.vary, scene.steps, pane.width, pane.height)
+        axes = session.ask("axes", run, key, lambda _: _axes(run, scene.vary, steps, pane), 0)
+        question = _question(Sweep(run, scene.spec, axes, scene.target, steps), session)
+        found = self._refiner.best_so_far(question, session)
+        findings = Findings(axes, found, steps, is_stale=found.question.key != question.key)
+        draw = draw_curves if len(axes) == 1 else draw_map
+        place_at = draw(pane, findings, session)
 
-        def work(progress: Progress) -> dict[tuple[str, ...], Trial]:
-            for outcome in sweep.sweep(run, scene.spec, axes, scene.target, steps, progress=progress):
-                found.setdefault(outcome.values, _trial(outcome))
-            return found
+        def pick(column: int, row: int) -> Pick | None:
+            place = place_at(column, row)
+            return None if place is None else _pick(run, findings, place)
 
-        try:
-            return list(session.ask("sweep", session.problem, question, work, math.inf, "sweep").values())
-        except Pending:
-            if not found:
-                raise
-        return list(found.copy().values())
+        pane.attach(Clickable(pick))
+        pane.attach(Offers(lambda: [_offer(run, findings, place) for place in _offered(findings)]))
 
 
-def _trial(outcome: sweep.Outcome) -> Trial:
-    run, last = outcome.run, np.array([outcome.run.last])
-    loss = float(run.measure("test_loss", last)[0]) if run.problem.measures else run.loss(run.last)
-    verdict = judge(run).name
-    return Trial(outcome.values, plan_text(run.plan), verdict, loss, outcome.target, outcome.steps_to_target)
-
-
-def _title(trials: list[Trial]) -> str:
-    target, *others = {trial.target for trial in trials}
-    if others:
-        return "Steps to each best + 1e-6"
-    return "No target: set one with c" if target is None else f"Steps to loss < {brief(target, 6)}"
-
-
-def _pick(axes: list[sweep.Axis], trial: Trial) -> Pick:
-    """A stage's parameters make a new run, and l2 and the seed change the scene."""
-    is_new_run = any(axis.stage is not None for axis in axes)
-    return Pick(
-        optimizer=trial.optimizer if is_new_run else None, settings=sweep.run_settings(axes, trial.values)
-    )
-
-
-def _offer(axes: list[sweep.Axis], trial: Trial) -> Offer:
-    label = ",".join(f"{axis.name}={value}" for axis, value in zip(axes, trial.values, strict=True))
-    detail = f"{trial.verdict}, loss {brief(trial.loss)}"
-    if trial.steps is not None:
-        detail += f", target in {trial.steps}"
-    return Offer(label, detail, _pick(axes, trial))
-
-
-def _default_range(run: Run) -> str:
-    """Around the default η, not the run's own, so that picking a value does not move the range."""
+def default_ranges(run: Run) -> list[str]:
+    """η and, if the rule has one, its β. The range is around the default η, so a pick does not move it."""
     stage = run.plan[0]
     rate = make_stepper(stage.changed({"lr": ""}), run.problem, run.start, run.seed).lr
-    return (
-        f"lr={brief(rate / 30, 1)}..{brief(rate * (10 if run.problem.rows else 3), 1)}"
-        if rate > 0
-        else "lr=1e-3..1"
+    if not rate > 0:  # a user's file may have none
+        return ["lr=1e-3..1"]
+    decays = [f"{each.name}=0..0.99" for each in stage.method.own if each.kind is DECAY]
+    if stage.adapts:
+        lowest, highest = (
+            rate / 10,
+            rate * 100,
+        )
+    else:
+        lowest, highest = rate / 30, rate * (10 if run.problem.rows or decays else 3)
+    return [f"lr={brief(lowest, 1)}..{brief(highest, 1)}", *decays[:1]]
+
+
+def _axes(run: Run, vary: tuple[str, ...], steps: int, pane: Grid) -> list[Axis]:
+    texts = vary or default_ranges(run)
+    axes = read_axes(run, texts)
+    is_shared = all(axis.stage is not None for axis in axes)  # a seed or an l2 is dear, and has few values
+    if not is_shared or affordable_runs(run, steps) < (_FINE_CURVE if len(axes) == 1 else _FINE_MAP):
+        return axes
+    counts = [min(count, math.isqrt(MAX_RUNS)) for count in room_for_values(pane)]
+    try:
+        return read_axes(run, texts, counts)
+    except InputError:  # with a long list for the other parameter, there would be too many runs
+        return axes
+
+
+def _question(sweep: Sweep, session: Session) -> Question:
+    run, axes, scene = sweep.model, sweep.axes, session.scene
+    # Runs that differ only in the varied value share one sweep.
+    first = varied(run.plan, axes, [axis.values[0] for axis in axes])
+    stages = [(stage.method, sorted(stage.given)) for stage in first]
+    key = (
+        run.problem,
+        stages,
+        axes,
+        scene.start,
+        run.tol,
+        run.seed,
+        sweep.target,
+        sweep.steps,
+        run.most_passes,
     )
+    shape = len(axes[0].values), len(axes[1].values) if len(axes) == 2 else 1
+    # A value that was asked for is never left out.
+    is_counted = any(":" in text or ".." not in text for text in scene.vary)
+    most_runs = math.inf if is_counted else max(affordable_runs(run, sweep.steps), 12 * 12)
+    subject = run.problem.name, [stage.method for stage in run.plan], axes
+    return Question(key, subject, shape, most_runs, can_run_together(run), partial(_answers, sweep))
+
+
+def _answers(sweep: Sweep, firsts: Indices, seconds: Indices, progress: Progress) -> Matrix:
+    """A row for each run, with the columns of Findings."""
+    places = zip(firsts.tolist(), seconds.tolist(), strict=True)
+    grid = [tuple(axis.values[i] for axis, i in zip(sweep.axes, place, strict=False)) for place in places]
+    rows = []
+    for outcome in sweep.outcomes(grid, progress):
+        loss = outcome.loss
+        if sweep.model.problem.measures or outcome.verdict == "failed":
+            run = outcome.run()
+            if run.ending and run.ending.timed_out:
+                raise InputError(run.ending.reason)
+            loss = run.measure("test_loss", np.array([run.last]))[0] if run.problem.measures else loss
+        rows.append((VERDICTS.index(outcome.verdict), loss, outcome.steps_to_target, outcome.target))
+    return np.array(rows, float)  # None becomes NaN
+
+
+def _offered(findings: Findings) -> list[tuple[int, int]]:
+    places = [(int(i), int(j)) for i, j in np.ndindex(findings.losses.shape)]
+    if len(places) <= _MOST_OFFERS:
+        return places
+    spread = [places[i] for i in np.linspace(0, len(places) - 1, _MOST_OFFERS).astype(int)]
+    return list(dict.fromkeys([findings.best or spread[0], *spread]))
+
+
+def _pick(run: Run, findings: Findings, place: tuple[int, int]) -> Pick:
+    """A stage's parameters make a new run, and l2 and the seed change the scene."""
+    axes, values = findings.axes, findings.values(place)
+    is_new_run = any(axis.stage is not None for axis in axes)
+    optimizer = plan_text(varied(run.plan, axes, values)) if is_new_run else None
+    return Pick(optimizer=optimizer, settings=run_settings(axes, values))
+
+
+def _offer(run: Run, findings: Findings, place: tuple[int, int]) -> Offer:
+    pairs = zip(findings.axes, findings.values(place), strict=True)
+    label = ",".join(f"{axis.name}={value}" for axis, value in pairs)
+    detail = f"{VERDICTS[findings.verdicts[place]]}, loss {brief(findings.losses[place])}"
+    if not np.isnan(steps := findings.steps[place]):
+        detail += f", target in {steps:.0f}"
+    return Offer(label, detail, _pick(run, findings, place))

@@ -1,123 +1,258 @@
-"""The two pictures of a sweep: curves against one parameter, and a map of two."""
+"""The two pictures of a sweep: curves against one parameter, and a heat map of two."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gdtui.optim.charts.axes import Axis, counting, linear, logarithmic, tight
-from gdtui.optim.charts.relief import BANDS
+from gdtui.optim.charts.axes import Axis, Ticks, counting, linear, logarithmic, ticks
+from gdtui.optim.charts.relief import round_levels
 from gdtui.optim.charts.scales import Extent
+from gdtui.optim.linalg import Vector
+from gdtui.optim.methods.stage import SYMBOLS
 from gdtui.optim.studies import sweep
-from gdtui.tui.drawing.chart import Chart, TooSmall, fixed, halves
-from gdtui.tui.drawing.grid import Box, Grid
+from gdtui.optim.verdicts.verdict import VERDICTS
+from gdtui.optim.wording import brief
+from gdtui.tui.drawing import shading
+from gdtui.tui.drawing.chart import Chart, fixed, halves
+from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink, Paper
-from gdtui.tui.drawing.shading import fill
-from gdtui.tui.views.view import verdict_ink
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.refining import Map
 
-_LETTERS = {"saddle": "x", "maximum": "^", "separable": "p", "failed": "!"}  # the rest use their initial
+Place = tuple[int, int]  # among the answers
+# From a column and a row of the screen to the run that is drawn there.
+Finder = Callable[[int, int], Place | None]
+
+_GUTTER = 5
+# Up to so many values are each named on their axis, and each marked on a curve.
+_FEW_VALUES = 12
+_BROKEN = [VERDICTS.index(name) for name in ("diverged", "undefined", "failed")]
 
 
-class Trial(NamedTuple):
-    values: tuple[str, ...]
-    optimizer: str
-    verdict: str
-    loss: float  # on the held-out rows, if there are any
-    target: float | None
-    steps: int | None  # to the target
+class Findings:
+    """What a sweep has found so far. Each array has a row for each value of the first parameter."""
+
+    def __init__(self, axes: Sequence[sweep.Axis], found: Map, most_steps: int, is_stale: bool) -> None:
+        self.axes, self.map, self.most_steps, self.is_stale = axes, found, most_steps, is_stale
+        verdicts, self.losses, self.steps, self._targets = np.moveaxis(found.answers, -1, 0)
+        self.verdicts = verdicts.astype(int)
+        self.is_broken = np.isin(self.verdicts, _BROKEN)
+        self.has_arrived = ~np.isnan(self.steps) & ~self.is_broken
+
+    def values(self, place: Place) -> list[str]:
+        return [axis.values[i * self.map.stride] for axis, i in zip(self.axes, place, strict=False)]
+
+    def least(self, scores: Vector) -> Place | None:
+        sound = np.where(self.is_broken | np.isnan(scores), np.inf, scores)
+        first, second = np.unravel_index(sound.argmin(), sound.shape)
+        return (int(first), int(second)) if sound.min() < np.inf else None
 
     @property
-    def letter(self) -> str:
-        return _LETTERS.get(self.verdict, self.verdict[0])
+    def best(self) -> Place | None:
+        """The quickest or, if none got to the target, the lowest."""
+        return self.least(self.steps) or self.least(self.losses)
+
+    @property
+    def title(self) -> str:
+        target = self._targets[0, 0]
+        if np.isnan(self._targets).all():
+            return "No target: set one with c"
+        return (
+            f"Steps to loss < {brief(target, 6)}"
+            if (self._targets == target).all()
+            else "Steps to each best + 1e-6"
+        )
+
+    @property
+    def broken_name(self) -> str:
+        names = [VERDICTS[code] for code in _BROKEN if (self.verdicts == code).any()]
+        return " or ".join(names)
+
+    def notes(self, place: Place | None, score: str, star: str) -> list[str]:
+        """Ways to say where the best is, the longest first."""
+        if self.is_stale or place is None:
+            return ["updating…" if self.is_stale else ""]
+        pairs = zip(self.axes, self.values(place), strict=True)
+        where = " ".join(f"{_symbol(axis)}={value}" for axis, value in pairs)
+        return [f"{star} {score} at {where}", f"{star} {where}", f"{star} best"]
 
 
-Spots = list[tuple[Box, Trial]]  # where each trial can be clicked
+def room_for_values(pane: Grid) -> tuple[int, int]:
+    """How many values a map in this pane can show across, and up."""
+    return max(2, pane.width - _GUTTER - 4), max(2, 2 * (pane.height - 4))
 
 
-def draw_curves(body: Grid, title: str, loss_title: str, axis: sweep.Axis, trials: list[Trial]) -> Spots:
-    spots: Spots = []
-    try:
-        places, unit = np.array(axis.values, float), axis.name
-    except ValueError:
-        places, unit = np.arange(1.0, len(axis.values) + 1), f"{axis.name}, by place in the list"
-    low, high, *_ = tight(places.min(), places.max())
-    log = low > 0 and high / low >= 20
-    low, high = (math.log10(low), math.log10(high)) if log else (low, high)
-    x, xs = Axis(low - (high - low) / 30, high + (high - low) / 30, log), places[: len(trials)]
-    steps = np.array([np.nan if trial.steps is None else trial.steps for trial in trials], float)
-    losses = np.array([trial.loss for trial in trials])
-    # Runs that blew up sit on the top edge, and do not squash the rest.
-    extent = Extent.of(np.where([trial.verdict == "diverged" for trial in trials], np.nan, losses))
-    wide = extent.low >= 0 and extent.high > 100 * extent.least_positive
-    y = (
-        logarithmic(max(extent.least_positive, 1e-24 * extent.high), extent.high)
-        if wide
-        else linear(*extent[:2])
+def draw_map(pane: Grid, findings: Findings, session: Session) -> Finder:
+    across, up = findings.axes
+    if findings.has_arrived.any():
+        title, name, scores, is_shaded = findings.title, "steps", findings.steps, findings.has_arrived
+    else:
+        title, name = _loss_title(session), "loss"
+        scores, is_shaded = findings.losses, ~findings.is_broken
+    chart = Chart(
+        pane,
+        title,
+        fixed(_places(across), _places(up)),
+        notes=1,
+        x_ticks=_ticks(across, pane.width // 8),
+        y_ticks=_ticks(up, max(2, pane.height // 3)),
+        gutter=_GUTTER,
     )
-    first, second, abreast = halves(body)
+    levels = round_levels(scores[is_shaded])
+    papers = np.where(is_shaded, Paper.HEAT + np.searchsorted(levels, scores), Paper.UNFINISHED)
+    papers[findings.is_broken] = Paper.DIVERGED
+    view, found = chart.view, findings.map
+    shading.paint(chart.cells, found.spread(papers, 2 * view.columns, 2 * view.rows).T[::-1])
+    shading.draw_key(pane.bottom_edge(), name, Paper.HEAT, levels.tolist())
+
+    names = f"{_symbol(up)} against {_symbol(across)}"
+    end = chart.notes.write_right(chart.notes.width, 0, names, Ink.DIM)
+    shading.draw_swatches(chart.notes.part(0, 0, end - 1, 1), _swatches(findings, papers))
+    if best := findings.best:
+        star = pane.glyphs.minimum
+        chart.marks(best[0] * found.stride, best[1] * found.stride, star, Ink.MARK)
+        chart.subtitle(
+            *findings.notes(best, f"{brief(scores[best])}{' steps' if name == 'steps' else ''}", star)
+        )
+    _mark_selected(chart, _own_place(across, session), _own_place(up, session), session)
+    is_marked = (chart.cells.inks == Ink.MARK) | (chart.cells.inks >= Ink.HEAD)
+    chart.cells.papers[is_marked] = Paper.PLAIN  # or they would be lost on the brightest ground
+
+    def finder(column: int, row: int) -> Place | None:
+        box = chart.cells.box
+        if not box.holds(column, row):
+            return None
+        first = found.standing_for(0, box.width)[column - box.x]
+        return int(first), int(found.standing_for(1, box.height)[box.y + box.height - 1 - row])
+
+    return finder
+
+
+def draw_curves(pane: Grid, findings: Findings, session: Session) -> Finder:
+    (axis,), star = findings.axes, pane.glyphs.minimum
+    first, second, abreast = halves(pane)
+    x, x_ticks = _places(axis), _ticks(axis, first.width // 7)
+    steps = np.where(findings.has_arrived, findings.steps, np.nan)[:, 0]
+    losses = np.where(findings.is_broken, np.nan, findings.losses)[:, 0]
     upper = Chart(
         first,
-        title,
-        fixed(x, counting(Extent.of(steps).high)),
-        x_ticks=None if abreast else (),
-        gutter=5,
+        findings.title,
+        fixed(x, _steps_axis(steps)),
+        x_ticks=x_ticks if abreast else (),
+        gutter=_GUTTER,
     )
-    lower = Chart(second, loss_title, fixed(x, y), gutter=5)
-    lower.subtitle(f"against {unit}", unit)
-    losses = np.clip(np.nan_to_num(losses, nan=np.inf), y.limit(top=False), y.limit(top=True))
-    for chart, heights in ((upper, steps), (lower, losses)):
-        for trial, place, height in zip(trials, xs, heights, strict=True):
-            chart.marks(place, height, trial.letter, verdict_ink(trial.verdict))
-        box = chart.cells.box
-        for trial, share in zip(trials, x.shares(xs), strict=True):
-            spots.append((box._replace(x=box.x + int(share * box.width), width=1), trial))
-    if np.isfinite(steps).any():
-        best = trials[int(np.nanargmin(steps))]
-        upper.subtitle(f"fewest: {best.steps} at {axis.name}={best.values[0]}", f"fewest at {best.values[0]}")
-    elif len(trials) == len(places):
-        upper.cells.paragraph(0, "No run got there. c sets the target and the steps.", Ink.DIM)
-    return spots
+    lower = Chart(second, _loss_title(session), fixed(x, _loss_axis(losses)), x_ticks=x_ticks, gutter=_GUTTER)
 
-
-def draw_map(body: Grid, title: str, across: sweep.Axis, up: sweep.Axis, trials: list[Trial]) -> Spots:
-    spots: Spots = []
-    inside = body.framed(title)
-    gutter = max(map(inside.measure, [up.name, *up.values])) + 1
-    columns, rows = (
-        _spread(len(axis.values), room)
-        for axis, room in ((across, (inside.width - gutter) // 2), (up, inside.height - 2))
+    papers = np.where(findings.has_arrived, Paper.PLAIN, Paper.UNFINISHED)
+    papers[findings.is_broken] = Paper.DIVERGED
+    _draw_curve(upper, findings, steps, papers, session)
+    _draw_curve(lower, findings, losses, np.where(findings.is_broken, papers, Paper.PLAIN), session)
+    if quickest := findings.least(findings.steps):
+        upper.marks(quickest[0] * findings.map.stride, steps[quickest[0]], star, Ink.MARK)
+        upper.subtitle(*findings.notes(quickest, f"{findings.steps[quickest]:.0f}", star))
+    if session.problem.measures and (lowest := findings.least(findings.losses)):
+        lower.marks(lowest[0] * findings.map.stride, losses[lowest[0]], star, Ink.MARK)
+        lower.subtitle(*findings.notes(lowest, brief(findings.losses[lowest]), star))
+    else:
+        lower.subtitle(f"against {_symbol(axis)}", _symbol(axis))
+    shading.draw_swatches(
+        first.bottom_edge().part(1, 0, first.width - 4, 1), _swatches(findings, papers), pad=True
     )
-    if not columns or not rows:
-        raise TooSmall
-    cell = (inside.width - gutter) // len(columns)
-    cell, tall = min(7, cell), max(1, min(2, (inside.height - 2) // len(rows)))
-    ranked = sorted(trial.steps for trial in trials if trial.steps is not None)
-    inside.write(0, 0, up.name, Ink.DIM)
-    if ranked:
-        best = next(trial for trial in trials if trial.steps == ranked[0])
-        inside.write(gutter, 0, f"fewest: {best.steps} at {', '.join(best.values)}", Ink.DIM)
-    for row, j in enumerate(reversed(rows)):
-        inside.write_right(gutter - 1, 1 + row * tall, up.values[j], Ink.DIM)
-        for column, i in enumerate(columns):
-            for trial in trials[i * len(up.values) + j :][:1]:
-                spot = inside.part(gutter + column * cell, 1 + row * tall, cell, tall)
-                text, ink = trial.letter, verdict_ink(trial.verdict)
-                if trial.steps is not None:
-                    fill(spot, Paper.BAND + ranked.index(trial.steps) * BANDS // len(ranked))
-                    text, ink = (
-                        (str(trial.steps) if len(str(trial.steps)) < cell else trial.letter),
-                        Ink.MARK,
-                    )
-                spot.write_right(cell, 0, text, ink)
-                spots.append((spot.box, trial))
-    bottom = 1 + len(rows) * tall
-    free = inside.write(0, bottom, across.name, Ink.DIM) + 1
-    for column, i in enumerate(columns, 1):
-        if (begin := gutter + column * cell - len(across.values[i])) >= free:
-            free = inside.write(begin, bottom, across.values[i], Ink.DIM) + 1
-    return spots
+
+    def finder(column: int, row: int) -> Place | None:
+        boxes = [chart.cells.box for chart in (upper, lower) if chart.cells.box.holds(column, row)]
+        return (int(findings.map.standing_for(0, boxes[0].width)[column - boxes[0].x]), 0) if boxes else None
+
+    return finder
 
 
-def _spread(count: int, room: int) -> list[int]:
-    """Which of `count` things to show in `room` places."""
-    return [int(i) for i in np.unique(np.linspace(0, count - 1, max(0, min(count, room))).round())]
+def _draw_curve(
+    chart: Chart, findings: Findings, heights: Vector, papers: NDArray[Any], session: Session
+) -> None:
+    (axis,), view = findings.axes, chart.view
+    shading.fill(chart.cells, findings.map.spread(papers, view.columns, view.rows).T)
+    places = np.arange(len(heights)) * findings.map.stride
+    heights = np.clip(heights, view.y.limit(top=False), view.y.limit(top=True))
+    chart.line(places, heights, Ink.RUN + session.selected)
+    if len(axis.values) <= _FEW_VALUES:
+        chart.marks(places, heights, "o", Ink.RUN + session.selected)
+    own = _own_place(axis, session)
+    _mark_selected(chart, own, float(np.interp(own, places, heights)), session)
+
+
+def _mark_selected(chart: Chart, x: float, y: float, session: Session) -> None:
+    """The selected run's number, at its own values."""
+    if math.isfinite(x + y):
+        chart.head(x, y, session.selected)
+
+
+def _swatches(findings: Findings, papers: NDArray[Any]) -> list[shading.Swatch]:
+    names = {Paper.DIVERGED: findings.broken_name, Paper.UNFINISHED: f"not in {findings.most_steps:,}"}
+    return [shading.Swatch([paper], name) for paper, name in names.items() if (papers == paper).any()]
+
+
+def _loss_title(session: Session) -> str:
+    return "Final test loss" if session.problem.measures else "Final loss"
+
+
+def _steps_axis(steps: Vector) -> Axis:
+    extent = Extent.of(steps)
+    is_wide = extent.high > 30 * extent.least_positive
+    return logarithmic(extent.least_positive, extent.high) if is_wide else counting(extent.high)
+
+
+def _loss_axis(losses: Vector) -> Axis:
+    extent = Extent.of(losses)
+    if extent.low >= 0 and extent.high > 100 * extent.least_positive:
+        return logarithmic(max(extent.least_positive, 1e-24 * extent.high), extent.high)
+    return linear(extent.low, extent.high)
+
+
+def _symbol(axis: sweep.Axis) -> str:
+    return SYMBOLS.get(axis.name, axis.name)
+
+
+def _places(axis: sweep.Axis) -> Axis:
+    """Each value has the same room, whatever its size."""
+    return Axis(-0.5, len(axis.values) - 0.5)
+
+
+def _numbers(axis: sweep.Axis) -> Vector | None:
+    """Its values, if they are numbers in order."""
+    try:
+        numbers = np.array(axis.values, float)
+    except ValueError:
+        return None
+    return numbers if len(set(np.sign(np.diff(numbers)))) <= 1 else None
+
+
+def _place_of(numbers: Vector, value: float) -> float:
+    order = np.argsort(numbers)
+    return float(np.interp(value, numbers[order], order, left=np.nan, right=np.nan))
+
+
+def _own_place(axis: sweep.Axis, session: Session) -> float:
+    """Where the selected run's own value lies on an axis; NaN if nowhere."""
+    run, numbers = session.run, _numbers(axis)
+    if axis.stage is None:
+        value = run.seed if axis.name == "seed" else run.problem.options.l2
+    else:
+        stepper = run.steppers[axis.stage]
+        value = stepper.lr if axis.name == "lr" else stepper.values[axis.name]
+    return _place_of(numbers, value) if numbers is not None and isinstance(value, int | float) else math.nan
+
+
+def _ticks(axis: sweep.Axis, most: int) -> Ticks:
+    numbers, count = _numbers(axis), len(axis.values)
+    if numbers is None or count <= _FEW_VALUES:
+        return tuple(((place + 0.5) / count, value[:9]) for place, value in enumerate(axis.values))
+    low, high = float(numbers.min()), float(numbers.max())
+    is_log = low > 0 and high / low >= sweep.WIDE_RANGE
+    scale = Axis(math.log10(low), math.log10(high), log=True) if is_log else Axis(low, high)
+    labels = [label for _, label in ticks(scale, most)]
+    return tuple(
+        ((_place_of(numbers, min(max(float(label), low), high)) + 0.5) / count, label) for label in labels
+    )

@@ -1,0 +1,92 @@
+"""A traced rule on a formula, as one loop over plain floats. It gives the same bits as the plain loop."""
+
+import operator
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdtui.optim.formula.program import OUT_OF_RANGE, Program
+from gdtui.optim.formula.tape import Tape
+from gdtui.optim.linalg import Vector
+from gdtui.optim.methods.stepper import RuleStepper, Stepper
+from gdtui.optim.methods.tracing import parts_of, shaped_like
+from gdtui.optim.runs.history import Steps
+
+# A longer formula would take longer to compile, or for a block of steps, than a key may.
+_LONGEST_TAPE = 500
+
+_LOOP = """
+def loop(state, first_t, etas, record):
+    {state} = state
+    for t, eta in enumerate(etas, first_t):
+        {lines}
+        record(({recorded}))
+        {state} = {following}
+    return {state}
+"""
+
+
+class Stretch(NamedTuple):
+    """Some steps, and how things stand after the last."""
+
+    steps: Steps
+    g: Vector
+    memory: Any
+
+
+class CompiledLoop:
+    def __init__(self, stepper: RuleStepper, rule: Tape, formula: Tape) -> None:
+        self._stepper, dimension = stepper, stepper.problem.dimension
+        self.work = stepper.work  # of each step
+        program = Program()
+        # Each of these has a name for each weight.
+        kinds = ["w", "g", *(f"m{place}_" for place in range(len(parts_of(stepper.memory))))]
+        state = [[f"{kind}{i}" for i in range(dimension)] for kind in kinds]
+        moves = [program.include(rule, ["t", "eta", *names]) for names in zip(*state, strict=True)]
+        s, *memory = zip(*moves, strict=True)
+        w = [program.computed(operator.add, pair) for pair in zip(state[0], s, strict=True)]
+        loss, *g = program.include(formula, w)
+        source = _LOOP.format(
+            state=_listed(*state),
+            lines="\n        ".join(program.lines),
+            recorded=_listed([loss], w, g, s),
+            following=_listed(w, g, *memory),
+        )
+        self._loop = program.function(source, "loop")
+
+    def take(self, w: Vector, g: Vector, memory: Any, first_t: int, count: int) -> Stretch | None:
+        """So many steps, with no stop test. It ends before any whose η or arithmetic is out of range."""
+        etas, dimension = self._stepper.rates(first_t, count), len(w)
+        if not etas:
+            return None
+        state = np.concatenate([w, g, *(np.broadcast_to(part, dimension) for part in parts_of(memory))])
+        recorded: list[float] = []
+        width = 1 + 3 * dimension
+        with suppress(*OUT_OF_RANGE):
+            after = self._loop(state.tolist(), first_t, etas, recorded.extend)
+        if len(recorded) < len(etas) * width:
+            return self.take(w, g, memory, first_t, len(recorded) // width)
+        table = np.fromiter(recorded, float, len(recorded)).reshape(-1, width)
+        points, gradients, moves = (table[:, 1 + i * dimension : 1 + (i + 1) * dimension] for i in range(3))
+        steps = Steps.blank(len(etas), dimension)
+        steps.w[:], steps.loss[:], steps.eta[:] = points, table[:, 0], etas
+        # vecdot rounds as the plain loop's dot does.
+        np.sqrt(np.vecdot(gradients, gradients), out=steps.grad_norm)
+        np.sqrt(np.vecdot(moves, moves), out=steps.step_norm)
+        _, g, *parts = np.reshape(after, (-1, dimension))
+        return Stretch(steps, g, shaped_like(memory, parts))
+
+
+def compiled_loop(stepper: Stepper) -> CompiledLoop | None:
+    """None unless the stage is a traced rule on a formula."""
+    formula = stepper.problem.tape
+    if formula is None or len(formula) > _LONGEST_TAPE or not isinstance(stepper, RuleStepper):
+        return None
+    rule = stepper.trace.tape if stepper.trace else None
+    return None if rule is None else CompiledLoop(stepper, rule, formula)
+
+
+def _listed(*groups: Sequence[str]) -> str:
+    return "".join(f"{name}, " for group in groups for name in group)

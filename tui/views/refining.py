@@ -1,0 +1,105 @@
+"""Fills a map of runs in from coarse to fine, in the background."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.optim.errors import InputError
+from gdtui.optim.linalg import Indices, Matrix
+from gdtui.optim.progress import Progress
+from gdtui.tui.state.jobs import Pending
+from gdtui.tui.state.session import Session
+
+# The most runs in the first pass, if they go together, and if they go one by one.
+_FIRST_TOGETHER, _FIRST_ALONE = 400, 16
+
+
+class Question(NamedTuple):
+    key: object  # all that the answers depend on
+    subject: object  # a map of the same subject is worth showing until this one is there
+    shape: tuple[int, int]
+    most_runs: float
+    is_quick: bool  # its runs go together
+    # From the rows and the columns of some places, to a row of numbers for each.
+    work: Callable[[Indices, Indices, Progress], Matrix]
+
+    def runs_at(self, stride: int) -> int:
+        return math.prod(math.ceil(size / stride) for size in self.shape)
+
+    def least_stride(self, most_runs: float) -> int:
+        return next(1 << power for power in range(32) if self.runs_at(1 << power) <= most_runs)
+
+
+class Map(NamedTuple):
+    question: Question
+    stride: int  # a run was made in every so many rows and columns
+    answers: Matrix  # by the row and the column of each such run
+
+    @property
+    def is_final(self) -> bool:
+        return self.stride <= self.question.least_stride(self.question.most_runs)
+
+    def standing_for(self, axis: int, count: int) -> Indices:
+        """For each of so many places spread along an axis, the nearest row or column of the answers."""
+        places = ((np.arange(count) + 0.5) * self.question.shape[axis] / count).astype(np.intp)
+        nearest: Indices = np.minimum(
+            (places + self.stride // 2) // self.stride, self.answers.shape[axis] - 1
+        )
+        return nearest
+
+    def spread(self, values: NDArray[Any], rows: int, columns: int) -> NDArray[Any]:
+        """Something that is known for each answer, at each place of a picture."""
+        return values[np.ix_(self.standing_for(0, rows), self.standing_for(1, columns))]
+
+
+class Refiner:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._begun: Question | None = None  # whose first pass is under way
+        self._shown: Map | None = None
+
+    def best_so_far(self, question: Question, session: Session) -> Map:
+        """It may answer an earlier question on the same subject. Raises Pending if there is none."""
+        begun = self._begun
+        if self._shown and self._shown.question.subject != question.subject:
+            self._shown = None
+        try:
+            # A slider that is held outruns the first pass, which must finish if the map is to follow.
+            if begun and begun.is_quick and begun.key != question.key and begun.subject == question.subject:
+                with suppress(InputError):
+                    self._shown = self._pass(begun, None, session)
+            if not self._shown or self._shown.question.key != question.key:
+                self._begun = question
+                self._shown = self._pass(question, None, session)
+            self._begun = None
+            while not self._shown.is_final:
+                self._shown = self._pass(question, self._shown, session)
+        except Pending:
+            if not self._shown or session.jobs.is_cancelled((self._name, session.problem)):
+                raise
+        return self._shown
+
+    def _pass(self, question: Question, coarser: Map | None, session: Session) -> Map:
+        first_runs = min(question.most_runs, _FIRST_TOGETHER if question.is_quick else _FIRST_ALONE)
+        stride = coarser.stride // 2 if coarser else question.least_stride(first_runs)
+        work = partial(_refined, question, stride, coarser)
+        return session.ask(self._name, session.problem, (question.key, stride), work, math.inf, self._name)
+
+
+def _refined(question: Question, stride: int, coarser: Map | None, progress: Progress) -> Map:
+    """Only the runs that the coarser map lacks are made."""
+    is_new = np.ones([math.ceil(size / stride) for size in question.shape], bool)
+    if coarser:
+        is_new[::2, ::2] = False
+    rows, columns = np.nonzero(is_new)
+    found = question.work(rows * stride, columns * stride, progress)
+    answers = np.empty((*is_new.shape, found.shape[1]))
+    answers[is_new] = found
+    if coarser:
+        answers[::2, ::2] = coarser.answers
+    return Map(question, stride, answers)

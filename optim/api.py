@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdtui.optim import arguments
+from gdtui.optim.blocks import one_blas_thread
 from gdtui.optim.data.arrays import from_arrays, with_test_arrays
 from gdtui.optim.data.dataset import DataOptions, feature_list
 from gdtui.optim.errors import InputError, unknown
@@ -21,7 +23,7 @@ from gdtui.optim.problems.data_loss import DataLoss
 from gdtui.optim.problems.kernel import find_row_loss
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.problems.options import LossOptions
-from gdtui.optim.runs.run import Run
+from gdtui.optim.runs.run import Measured, Run
 from gdtui.optim.verdicts.verdict import judge
 
 if TYPE_CHECKING:
@@ -46,16 +48,22 @@ class Result:
     @property
     def reason(self) -> str:
         """What was found, its cause and a remedy. The remedy is tried out here, on first use."""
-        return self._verdict.reason
+        with _threads_for(self._run.problem):
+            return self._verdict.reason
 
     @cached_property
+    def _measured(self) -> Measured:
+        with _threads_for(self._run.problem):
+            return self._run.measured(self.step)
+
+    @property
     def loss(self) -> Vector:
         """The full loss. For mini-batch steps it is computed here, at a pass over the data each."""
-        return self._run.measured(self.step).loss
+        return self._measured.loss
 
-    @cached_property
+    @property
     def grad_norm(self) -> Vector:
-        return self._run.measured(self.step).grad_norm
+        return self._measured.grad_norm
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -91,7 +99,8 @@ class Result:
             raise AttributeError(
                 f"this result has no {name}: that needs test=, and an accuracy needs classes"
             )
-        return self._run.measure(name, self.step)
+        with _threads_for(self._run.problem):
+            return self._run.measure(name, self.step)
 
     def __repr__(self) -> str:
         return f"<{self.verdict} at step {self.step[-1]}: {self.reason}>"
@@ -120,11 +129,13 @@ def minimize(
     passes = arguments.amount("passes", passes, may_be_infinite=True)
     tol, seed = arguments.amount("tol", tol), arguments.whole("seed", seed)
     objective = problem if isinstance(problem, Objective) else load(problem, seed=seed)
-    run = Run(objective, parse_plan(plan), start, tol, seed, passes)
-    run.advance(run.step_limit(steps))
-    return Result(run)
+    with _threads_for(objective):
+        run = Run(objective, parse_plan(plan), start, tol, seed, passes)
+        run.advance(run.step_limit(steps))
+        return Result(run)
 
 
+@one_blas_thread()
 def load(
     problem: str | os.PathLike[str],
     *,
@@ -165,6 +176,7 @@ def load(
     return load_problem(spec, arguments.whole("seed", seed))
 
 
+@one_blas_thread()
 def linear_model(
     X: ArrayLike,
     y: ArrayLike,
@@ -192,6 +204,11 @@ def linear_model(
 def logistic(X: ArrayLike, y: ArrayLike, **options: Any) -> Objective:
     """Logistic regression, with the options of `linear_model`. The later of y's two values is +1."""
     return linear_model(X, y, "logistic", **options)
+
+
+def _threads_for(problem: Objective) -> AbstractContextManager[None]:
+    """A caller's own functions keep all of BLAS's threads."""
+    return one_blas_thread() if problem.model else nullcontext()
 
 
 def _name_list(argument: str, names: object) -> str:

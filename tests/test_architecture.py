@@ -34,6 +34,7 @@ LIBRARIES = {
     "plotext": "tui/drawing/gate.py",
     "rich": "tui/output/pictures.py",
     "textual": "tui/terminal/",
+    "threadpoolctl": "optim/blocks.py",
 }
 SOURCES = sorted(
     path.relative_to(ROOT) for package in ("optim", "tui") for path in (ROOT / package).rglob("*.py")

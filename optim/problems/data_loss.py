@@ -112,8 +112,9 @@ class DataLoss(Objective):
         """One pass over the data. The last is kept, as a line search or a Hessian asks for it again."""
         latest, key = self._latest, w.tobytes()
         if latest.key != key or (curved and latest.hessian is None):
-            loss, g, H = self._totals(w, curved)
-            self._latest = latest = _Evaluation(key, float(loss), g, H)
+            fixed = latest.hessian if self._summed.kernel.is_quadratic else None
+            loss, g, H = self._totals(w, curved and fixed is None)
+            self._latest = latest = _Evaluation(key, float(loss), g, H if fixed is None else fixed)
         return latest
 
     def _totals(self, w: Vector, curved: bool = False) -> tuple[Any, Vector, Matrix | None]:

@@ -49,6 +49,7 @@ class Kernel:
         # A leading number is cheaper to apply to the sum than to each row.
         self.slope_factor, rest = slope.factored()
         slope = rest or ONE
+        self.is_quadratic = bend.value is not None  # so the Hessian is the same everywhere
         self.value, self.slope = Tape([value], "zy"), Tape([slope], "zy")
         self.first, self.second = Tape([value, slope], "zy"), Tape([value, slope, bend], "zy")
 

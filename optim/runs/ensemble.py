@@ -38,6 +38,7 @@ class _Part(NamedTuple):
     taken: Indices  # by each run; -1 if it never got there
 
 
+@np.errstate(all="ignore")
 def shares_of(model: Run, count: int, steps: int, settings: Settings) -> list[slice] | None:
     """How to split so many runs like `model` into ensembles. None if they must go one by one."""
     size = _MOST_CELLS // Steps.cells(_step_limit(model, steps) + 1, model.problem.dimension)

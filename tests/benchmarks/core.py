@@ -62,16 +62,36 @@ def rows(peers):
     small, large = in_turn(3, ours("sgd_gdtui", 1000), ours("sgd_gdtui", 10**6))
     yield within("An SGD step, batch 32, n = 1,000,000", large, "n = 1,000", small, "µs", 2)
 
-    for shape in ((100_000, 50), (1_000_000, 20)):
-        work, loss = "Newton fit, {:,}×{}".format(*shape), ours("fit_gdtui", *shape)()[1]
-        solvers = [
-            theirs("fit_sklearn", *shape, loss, name) for name in ("newton-cholesky", "lbfgs", "newton-cg")
-        ]
-        (fit, _), *results = in_turn(3, ours("fit_gdtui", *shape), *solvers)
+    grid = "rosenbrock -o adam --vary lr=1e-3..1:40 --vary beta1=0..0.99:40"
+    sweeps = [partial(process, GDTUI, "sweep", *grid.split(), "--format", kind) for kind in ("table", "json")]
+    (table, _), (as_json, _), (script, _) = in_turn(
+        7, *sweeps, partial(process, peers, WORKLOADS, "sweep_optax", "40")
+    )
+    yield better("`gdtui sweep`, 40×40 Adam runs", table, "optax with vmap and scan", script, "s", 2)
+    yield better(
+        "The same as JSON, with each run's reason", as_json, "optax with vmap and scan", script, "s", 2
+    )
+
+    def fits(work, shape):
+        solvers = [theirs("fit_sklearn", *shape, name) for name in ("newton-cholesky", "lbfgs", "newton-cg")]
+        fit, *results = in_turn(3, ours("fit_gdtui", *shape), *solvers)
         seconds, solver = min(results)
-        yield better(work, fit, f"scikit-learn {solver}", seconds, "s", 2)
-        if solver != "newton-cholesky":
-            yield beside(work, fit, "scikit-learn newton-cholesky", results[0][0], "s")
+        return work, fit, f"scikit-learn {solver}", seconds, "s"
+
+    yield better(*fits("Newton fit, 150,000×40", (150_000, 40)), 2)
+    yield better(*fits("Newton fit, 1,000,000×20", (1_000_000, 20)), 2)
+    with subprocess.Popen([sys.executable, WORKLOADS, "keep_busy"]) as busy:
+        try:
+            yield better(*fits("Newton fit, 150,000×40, beside a busy process", (150_000, 40)), 1)
+            yield better(*fits("Newton fit, 20,000×400, beside a busy process", (20_000, 400)), 1)
+        finally:
+            busy.kill()
+    fit, lstsq = in_turn(3, ours("squares_gdtui", 150_000, 40), ours("squares_numpy", 150_000, 40))
+    yield better("Least squares, 150,000×40", fit, "`numpy.linalg.lstsq`", lstsq, "s", 1)
+
+    large = partial(partial, process, GDTUI, "run", "blobs", "--rows", "1000000", "--dims", "20", "-o", "sgd")
+    (whole, _), (loading, _) = in_turn(5, large(), large("--steps", "0"))
+    yield within("`gdtui run` with SGD, 1,000,000×20", whole, "`--steps 0`", loading, "s", 3)
 
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "table.csv")

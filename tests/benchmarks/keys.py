@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import tempfile
 import time
 from pathlib import Path
 from statistics import mean, median
@@ -15,6 +16,15 @@ ONE = "rosenbrock -o gd:lr=0.001"
 EIGHT = "rosenbrock " + " ".join(
     f"-o {name}" for name in ("gd", "adagrad", "momentum", "nesterov", "rmsprop", "adam", "bfgs", "lbfgs")
 )
+# Each at the whole width, with keys that make it start again.
+MAPS = {
+    "`basins` of Newton on himmelblau": ("himmelblau -o newton --view basins", "-+-+-"),
+    "`basins` of Adam on rosenbrock": ("rosenbrock -o adam --view basins", "-+-+-"),
+    "`sweep` of Adam on rosenbrock": (
+        "rosenbrock -o adam --view sweep",
+        [f"oadam:eps={n}e-8{ENTER}" for n in range(2, 7)],
+    ),
+}
 LARGE = "blobs --rows 100000 --dims 50"
 
 
@@ -41,6 +51,30 @@ def presses(term, keys):
 def stepping(arguments, size=(120, 40), step=0, key=RIGHT):
     with app(arguments, size, step) as term:
         return presses(term, [key] * 25)[0]
+
+
+def remapping(arguments, keys):
+    """Milliseconds from a key that changes a map to the first coarse one, and to the full one."""
+    firsts, fulls = [], []
+    with app(arguments) as term:
+        for key in keys:
+            began = time.perf_counter()
+            term.send(key)
+            term.wait_until(lambda: "updating" in term.text, "an old map", quiet=0.001)
+            term.wait_until(lambda: "updating" not in term.text, "a new map", quiet=0.001)
+            firsts.append(1e3 * (term.last_byte - began))
+            term.wait_until(lambda: "esc cancels" not in term.text, "an idle app", quiet=0.6)
+            fulls.append(1e3 * (term.last_byte - began))
+    return median(firsts), median(fulls)
+
+
+def with_goal_unmet(step):
+    with tempfile.TemporaryDirectory() as folder:
+        lesson, scene = Path(folder, "l.md"), f"gdtui rosenbrock -o gd:lr=0.0001 --tol 0 --at {step}"
+        lesson.write_text(f"# L\n\n## P\n\n```\n{scene}\n```\n\nGoal: `loss < 0`\n")
+        with Terminal([GDTUI, "lesson", str(lesson), "--record", f"{folder}/record"], (120, 40)) as term:
+            term.wait_for_step(step, quiet=0.5)
+            return presses(term, [RIGHT] * 25)[0]
 
 
 def starting(command):
@@ -77,6 +111,19 @@ def rows(peers):
         for way, key in (("forward", RIGHT), ("back", LEFT)):
             late = stepping(arguments, step=100_000, key=key)
             yield within(f"Key at step 100,000, {kind}, {way}", late, "step 10", early, "ms", 2)
+    late, early = with_goal_unmet(100_000), with_goal_unmet(10)
+    yield within("Key at step 100,000 with a lesson's goal unmet", late, "step 10", early, "ms", 2)
+    for name, (arguments, keys) in MAPS.items():
+        first, full = remapping(arguments, keys)
+        yield better(f"First coarse map, {name}", first, "stock key", stock, "ms", 1)
+        yield better(f"Full map, {name}", full, "ten stock keys", 10 * stock, "ms", 1)
+    with app(EIGHT, step=1000) as term:
+        yield better(
+            "A slider with eight runs at step 1,000", presses(term, "+-" * 6)[0], "stock key", stock, "ms", 1
+        )
+        presses(term, "m")
+        moves = presses(term, [LEFT, RIGHT] * 6)[0]
+        yield better("Moving the start of those eight", moves, "stock key", stock, "ms", 1)
     yield better("Key with eight runs", stepping(EIGHT), "stock", stock, "ms", 3)
     large = stock_key(peers, (200, 60))[0]
     yield better("Key at 200×60", stepping(ONE, (200, 60)), "stock", large, "ms", 3)

@@ -25,11 +25,12 @@ def rosenbrock(w):
 
 
 def table(rows, columns):
-    random = np.random.default_rng(7)
-    X = random.standard_normal((int(rows), int(columns)))
-    return X, X @ random.standard_normal(X.shape[1]) * 2 / X.shape[1] ** 0.5 + random.logistic(
-        size=len(X)
-    ) > 0.3
+    """Features of which each two neighbours have a correlation of 0.8, two classes, and a quantity."""
+    random, places = np.random.default_rng(7), np.arange(int(columns))
+    mixing = np.linalg.cholesky(0.8 ** np.abs(places - places[:, None]))
+    X = random.standard_normal((int(rows), len(places))) @ mixing.T
+    quantity = X @ random.standard_normal(len(places)) * 2 / len(places) ** 0.5 + random.logistic(size=len(X))
+    return X, quantity > 0.3, quantity
 
 
 def adam_gdtui(steps):
@@ -130,30 +131,60 @@ def sgd_gdtui(rows):
     return 1e6 * best(lambda: run.advance(run.last + 40_000), 3)[0] / 40_000
 
 
+def loosest(tolerances, loss_with):
+    """The first tolerance that reaches the least loss to nine digits. The last one finds that loss."""
+    least = loss_with(tolerances[-1])
+    return next(tol for tol in tolerances if loss_with(tol) < least * (1 + 1e-9))
+
+
 def fit_gdtui(rows, columns):
-    """From arrays to coefficients and the verdict, on the defaults."""
+    """From arrays to coefficients and the verdict."""
     from gdtui.optim import logistic, minimize
 
-    X, y = table(rows, columns)
-    seconds, result = best(lambda: minimize(logistic(X, y), "newton"))
-    return seconds, result.loss[-1]
+    X, y, _ = table(rows, columns)
+
+    def fit(tol):
+        return minimize(logistic(X, y), "newton", tol=tol)
+
+    tol = loosest(10.0 ** -np.arange(11), lambda tol: fit(tol).loss[-1])
+    seconds, result = best(lambda: fit(tol))
+    assert result.verdict == "converged"
+    return seconds
 
 
-def fit_sklearn(rows, columns, loss, solver):
-    """At the loosest tolerance that reaches the same loss to nine digits."""
+def fit_sklearn(rows, columns, solver):
     from sklearn.linear_model import LogisticRegression
     from sklearn.metrics import log_loss
 
-    X, y = table(rows, columns)
-    models = (LogisticRegression(C=np.inf, solver=solver, tol=tol) for tol in 10.0 ** -np.arange(4, 11))
-    model = next(
-        each for each in models if log_loss(y, each.fit(X, y).predict_proba(X)) < float(loss) * (1 + 1e-9)
-    )
-    return best(lambda: model.fit(X, y), 3)[0], solver
+    X, y, _ = table(rows, columns)
+
+    def fit(tol):
+        return LogisticRegression(C=np.inf, solver=solver, tol=tol, max_iter=1000).fit(X, y)
+
+    tol = loosest(10.0 ** -np.arange(2, 11), lambda tol: log_loss(y, fit(tol).predict_proba(X)))
+    return best(lambda: fit(tol), 3)[0], solver
+
+
+def squares_gdtui(rows, columns):
+    from gdtui.optim import linear_model, minimize
+
+    X, _, y = table(rows, columns)
+    return best(lambda: minimize(linear_model(X, y), "newton").coefficients)[0]
+
+
+def squares_numpy(rows, columns):
+    X, _, y = table(rows, columns)
+    with_intercept = np.column_stack([np.ones(len(X)), X])
+    return best(lambda: np.linalg.lstsq(with_intercept, y))[0]
+
+
+def keep_busy():
+    while True:
+        pass
 
 
 def write_csv(path, rows, columns):
-    X, y = table(rows, columns)
+    X, y, _ = table(rows, columns)
     header = ",".join([*(f"x{j}" for j in range(X.shape[1])), "y"])
     np.savetxt(path, np.column_stack([X, y]), "%.6g", ",", header=header, comments="")
 

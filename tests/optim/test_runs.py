@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from gdtui.optim import InputError, load, minimize
 from gdtui.optim.methods.rules import METHODS
@@ -132,3 +133,17 @@ def test_wolfe_steps_meet_both_conditions():
 def test_a_search_stays_in_the_domain_and_gives_zero_uphill(search):
     assert minimize("x - log(x)", f"newton:search={search}", start=3).w[-1] == pytest.approx([1])
     assert minimize("-x^2", f"newton:search={search}", start=1).step_norm[1:].tolist() == [0]
+
+
+def test_a_fit_limits_blas_to_one_thread_and_puts_the_limit_back(monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    problem, seen = load("challenger"), set()
+    hessian = problem.hessian
+    monkeypatch.setattr(problem, "hessian", lambda w: seen.update(threads()) or hessian(w))
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        minimize(problem, "newton")
+        assert threads() == before
+    assert min(seen, default=1) == 1

@@ -50,6 +50,9 @@ class Picture:
         """The x and the y, or its logarithm, that those cells stand for."""
         rows, columns = self.cells(glyph, ink)
         assert len(rows), f"no {glyph or ink} in\n{self.text}"
+        return self.values_at(rows, columns)
+
+    def values_at(self, rows, columns):
         return np.column_stack([np.polyval(self._across, columns), np.polyval(self._up, rows)])
 
     def shows(self, x, y, glyph=None, ink=None):

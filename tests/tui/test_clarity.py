@@ -9,12 +9,13 @@ from gdtui.optim import load, minimize
 from gdtui.optim.charts.figure import BAND_COLOURS, RUN_COLOURS
 from gdtui.optim.charts.relief import BANDS
 from gdtui.tui.drawing.glyphs import ASCII, BRAILLE
-from gdtui.tui.drawing.palettes import DARK, LIGHT, MONOCHROME, RUNS, SIXTEEN, Ink, Paper
+from gdtui.tui.drawing.palettes import DARK, LIGHT, MONOCHROME, PAPERS, RUNS, SIXTEEN, Ink, Paper
 from tests.support.colours import contrast, luminance, shown
 from tests.support.picture import Picture
 from tests.support.student import Student
 
 BAND_PAPERS = range(Paper.BAND, Paper.BAND + BANDS)
+END_PAPERS = range(Paper.DIVERGED, PAPERS)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ def test_every_run_stands_out_on_every_band(palette, least):
     pens = [palette.pens[Ink.RUN + index].colour for index in range(RUNS)]
     assert len(set(pens)) == RUNS
     for pen in [*pens, palette.pens[Ink.MARK].colour]:
-        for paper in (Paper.PLAIN, *BAND_PAPERS):
+        for paper in (Paper.PLAIN, *BAND_PAPERS, *(END_PAPERS if palette is not SIXTEEN else ())):
             assert contrast(*shown(pen, palette.papers[paper])) >= least, (pen, paper)
 
 

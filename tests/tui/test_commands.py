@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from gdtui import __version__
 from gdtui.optim import InputError
 from gdtui.tui.output.files import save
 from gdtui.tui.state.command_line import COMMANDS
@@ -81,6 +82,24 @@ def test_a_leading_minus_is_no_option(words):
 )
 def test_bad_input_gets_one_line_with_the_way_out(words, cause):
     assert cause in refusal(words)
+
+
+def test_a_table_of_sgd_on_large_data_skips_rows_and_says_so_but_csv_keeps_all():
+    scene = "run blobs --rows 50000 --dims 20 -o sgd --steps 200"
+    done = gdtui(scene)
+    steps = [
+        int(line.split()[0])
+        for line in done.out.splitlines()
+        if line.split()[:1] and line.split()[0].isdigit()
+    ]
+    assert steps == list(range(0, 201, 2))
+    assert "one in 2 is shown" in done.err
+    assert len(gdtui(f"{scene} --format csv").out.splitlines()) == 202
+    assert not gdtui("run challenger -o sgd").err
+
+
+def test_the_version_is_the_packages():
+    assert gdtui("--version").out == f"gdtui {__version__}\n"
 
 
 def test_a_sweep_of_the_valley_finds_what_theory_gives():

@@ -99,15 +99,6 @@ def test_the_main_directions_keep_a_straight_paths_length():
     assert length == pytest.approx(3**0.5 * (1 - 0.8**7), rel=0.1)
 
 
-def test_the_sweep_marks_the_steps_that_each_value_takes():
-    picture = Picture("bowl --view sweep --vary lr=0.1,0.2,0.4")
-    # The loss is 3.25 (1 - 2η)^(2t).
-    steps = np.ceil(np.log(1e-6 / 3.25) / (2 * np.log(1 - 2 * np.array([0.1, 0.2, 0.4]))))
-    _, columns = picture.cells("c")
-    assert picture.points("c")[np.argsort(columns), 1] == pytest.approx(steps, abs=1.5 * picture.cell[1])
-    assert f"fewest: {steps[-1]:.0f} at lr=0.4" in picture.text
-
-
 def numbers_after(label, text):
     line = next(line for line in text.splitlines() if line.startswith(f"│ {label} "))
     return list(map(float, re.split("││|│$", line)[0].split()[-2:]))

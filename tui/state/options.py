@@ -147,7 +147,7 @@ _DECLARED = [
     Option(
         "format", "FORMAT", choice("table", "csv", "json"), "how to print", "run sweep check grade", "table"
     ),
-    Option("every", "K", whole(1, MAX_STEPS), "print every Kth step, with the first and last", "run", 1),
+    Option("every", "K", whole(1, MAX_STEPS), "print every Kth step, with the first and last", "run"),
     Option("against", "OPTIMIZER", TEXT, "the built-in optimizer to compare with", "check", ""),
     Option("page", "N", whole(1, 10_000), "the page to open (where you left off)", "lesson"),
     Option(

@@ -10,6 +10,7 @@ from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import MAX_DENSE, Vector, norm
 from gdtui.optim.methods import searches
 from gdtui.optim.methods.batches import Batches
+from gdtui.optim.methods.compiled import CompiledLoop, compiled_loop
 from gdtui.optim.methods.method import Here, Method, Note
 from gdtui.optim.methods.rates import default_rate
 from gdtui.optim.methods.stage import Stage
@@ -123,6 +124,10 @@ class RuleStepper(Stepper):
     def trace(self) -> Trace | None:
         """None unless a step is the rule alone, and the rule can be traced."""
         return trace(self.rule, self.memory) if self.search == "none" and not self.batches else None
+
+    @cached_property
+    def loop(self) -> CompiledLoop | None:
+        return compiled_loop(self.trace, self.problem)
 
     def rates(self, first_t: int, count: int, lr: float | None = None) -> list[float]:
         """The η of each of so many steps, as far as the schedule gives one that can be used."""

@@ -15,9 +15,10 @@ from gdtui.optim.linalg import Indices, Matrix, Stack, Vector
 from gdtui.optim.methods.method import Here, silent
 from gdtui.optim.methods.stage import Plan
 from gdtui.optim.methods.stepper import RuleStepper
+from gdtui.optim.methods.steps import Steps
 from gdtui.optim.methods.tracing import parts_of, shaped_like
 from gdtui.optim.progress import Progress
-from gdtui.optim.runs.history import History, Steps
+from gdtui.optim.runs.history import History
 from gdtui.optim.runs.run import Leg, Run
 from gdtui.optim.runs.scanning import BLOWN, ENDINGS, GOES_ON, STEPS, UNTIL, first_endings
 from gdtui.optim.runs.stopping import LOOKS_BACK, Ending, Limits, is_in_bounds

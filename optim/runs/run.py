@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from bisect import bisect_left, bisect_right
+from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -18,10 +19,10 @@ from gdtui.optim.methods.method import Method, silent
 from gdtui.optim.methods.parameters import DEFAULT_STEPS, DEFAULT_TOL, MAX_STEPS
 from gdtui.optim.methods.stage import Plan, Stage
 from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper, Work
+from gdtui.optim.methods.steps import Steps
 from gdtui.optim.problems.objective import Failure, Objective
 from gdtui.optim.progress import Progress, cancelled_by, unwatched
-from gdtui.optim.runs.compiled import CompiledLoop, compiled_loop
-from gdtui.optim.runs.history import History, Record, Steps
+from gdtui.optim.runs.history import History, Record
 from gdtui.optim.runs.scanning import ENDINGS, first_endings
 from gdtui.optim.runs.stopping import HUGE, LOOKS_BACK, Ending, Limits, Watch, blown
 from gdtui.optim.wording import brief, counted, listed, point
@@ -75,7 +76,6 @@ class Run:
         self.capacity = min(MAX_STEPS, self.history.most_steps)
         self._memory: Any = None
         self._watch: Watch | None = None  # it is made anew after steps that it did not see
-        self._loops: dict[Stepper, CompiledLoop | None] = {}
         self._loss, self._g = self.steppers[0].evaluate(self.start)
         if blown(self.start, self._loss, norm(self._g)):
             fault = "gradient is not finite" if abs(self._loss) <= HUGE else f"loss is {brief(self._loss)}"
@@ -178,22 +178,24 @@ class Run:
     def _sprint(self, count: int) -> Ending | None:
         """As `_walk`, on a compiled loop. It takes no step if there is none, and fewer if that gives up."""
         (stepper, first, t_before), history = self.legs[-1], self.history
-        if stepper not in self._loops:
-            self._loops[stepper] = compiled_loop(stepper)
-        loop, taken, began = self._loops[stepper], self.last - first, perf_counter()
-        outset = history.w[self.last], self._g, self._memory, t_before + taken + 1
+        if not isinstance(stepper, RuleStepper) or (loop := stepper.loop) is None:
+            return None
+        taken, began = self.last - first, perf_counter()
         if self._limits.steps is not None:
             count = min(count, self._limits.steps - taken)
-        if not loop or not (stretch := loop.take(*outset, count)):
+        first_t = t_before + taken + 1
+        take = partial(loop.take, history.w[self.last], self._g, self._memory, first_t)
+        etas = stepper.rates(first_t, count)
+        if not (stretch := take(etas)):
             return None
         recent = history.recent(min(taken + 1, LOOKS_BACK))
         joined = Steps(np.concatenate([recent.table, stretch.steps.table])[..., None])
         (kept,), (ending,) = first_endings(self._limits, joined, len(recent), taken)
         seconds_each = (perf_counter() - began) / len(stretch.steps)
         if kept < len(stretch.steps):  # the memory must be that at the ending
-            stretch = loop.take(*outset, kept) or stretch
+            stretch = take(etas[:kept]) or stretch
         counts = np.arange(1, kept + 1)
-        history.extend(stretch.steps, seconds_each * counts, np.outer(counts, loop.work))
+        history.extend(stretch.steps, seconds_each * counts, np.outer(counts, stepper.work))
         self._loss, self._g, self._memory = float(stretch.steps.loss[-1]), stretch.g, stretch.memory
         self._watch = None
         return ENDINGS[int(ending)]

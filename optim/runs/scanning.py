@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.optim.linalg import Indices, Matrix
-from gdtui.optim.runs.history import Steps
+from gdtui.optim.methods.steps import Steps
 from gdtui.optim.runs.stopping import LONGEST_CYCLE, Ending, Limits, closes, is_in_bounds, is_lost, nearness
 
 # A code for each way to end is its place here. 0 is for a run that goes on.

@@ -16,14 +16,11 @@ ONE = "rosenbrock -o gd:lr=0.001"
 EIGHT = "rosenbrock " + " ".join(
     f"-o {name}" for name in ("gd", "adagrad", "momentum", "nesterov", "rmsprop", "adam", "bfgs", "lbfgs")
 )
-# Each at the whole width, with keys that make it start again.
+# Each at the whole width, with the keys that choose a slider on which it depends.
 MAPS = {
-    "`basins` of Newton on himmelblau": ("himmelblau -o newton --view basins", "-+-+-"),
-    "`basins` of Adam on rosenbrock": ("rosenbrock -o adam --view basins", "-+-+-"),
-    "`sweep` of Adam on rosenbrock": (
-        "rosenbrock -o adam --view sweep",
-        [f"oadam:eps={n}e-8{ENTER}" for n in range(2, 7)],
-    ),
+    "`basins` of Newton on himmelblau": ("himmelblau -o newton --view basins", ""),
+    "`basins` of Adam on rosenbrock": ("rosenbrock -o adam --view basins", ""),
+    "`sweep` of Adam on rosenbrock": ("rosenbrock -o adam --view sweep", f"\t{DOWN}{DOWN}"),
 }
 LARGE = "blobs --rows 100000 --dims 50"
 
@@ -57,7 +54,9 @@ def remapping(arguments, keys):
     """Milliseconds from a key that changes a map to the first coarse one, and to the full one."""
     firsts, fulls = [], []
     with app(arguments) as term:
-        for key in keys:
+        term.send(keys)
+        term.read(0.3)
+        for key in "-+-+-":
             began = time.perf_counter()
             term.send(key)
             term.wait_until(lambda: "updating" in term.text, "an old map", quiet=0.001)

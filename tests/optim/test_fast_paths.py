@@ -14,7 +14,6 @@ from gdtui.optim.methods.stage import Stage
 from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.catalog import ProblemSpec
 from gdtui.optim.progress import unwatched
-from gdtui.optim.runs.compiled import compiled_loop
 from gdtui.optim.runs.ensemble import Ensemble, can_run_together
 from gdtui.optim.runs.explain import Explainer
 from gdtui.optim.runs.run import Run
@@ -181,14 +180,14 @@ def run_of(rule, memory=None):
 def test_a_new_rule_is_compiled_if_it_can_be_and_runs_either_way(step, is_compiled):
     fast = run_of(lambda at, memory, note: (step(at), None))
     fast.advance(100)
-    assert (compiled_loop(fast.steppers[0]) is not None) == is_compiled == can_run_together(fast)
+    assert (fast.steppers[0].loop is not None) == is_compiled == can_run_together(fast)
     slow = plain(fast.problem, fast.plan, None, 100)
     np.testing.assert_array_equal(fast.history.w[: fast.last + 1], slow.history.w[: slow.last + 1])
 
 
 def test_the_rules_that_treat_each_weight_alike_take_the_fast_paths():
     runs = {name: Run(load("bowl"), parse_plan(name)) for name in RULES}
-    assert [name for name, run in runs.items() if compiled_loop(run.steppers[0])] == TRACED
+    assert [name for name, run in runs.items() if run.steppers[0].loop] == TRACED
     assert {name for name, run in runs.items() if can_run_together(run)} == {*TRACED, "newton"}
 
 

@@ -35,13 +35,15 @@ def test_a_curve_marks_the_steps_that_each_value_takes_and_the_fewest():
 
 
 def test_the_heat_map_is_red_just_where_momentum_is_unstable_and_stars_the_quickest():
-    picture = Picture("bowl -o momentum --view sweep --vary lr=0.2..2.2 --vary beta=0..0.9")
+    picture = Picture("bowl -o momentum --view sweep --vary lr=0.2..2.2 --vary beta=0..0.8")
     eta, beta = ground(picture, Paper.DIVERGED).T
     assert (eta > 1 + beta - 0.08).all()  # η λ < 2 (1 + β), with λ = 2
     for band in range(Paper.HEAT, Paper.DIVERGED):
         eta, beta = ground(picture, band).T
         assert (eta < 1 + beta + 0.08).all()
-    assert picture.shows(0.5, 0, "★")
+    steps, eta, beta = re.search(r"★ (\d+) steps at η=(\S+) β=(\S+)", picture.text).groups()
+    assert picture.shows(float(eta), float(beta), "★")
+    assert np.argmax(minimize("bowl", f"momentum:lr={eta},beta={beta}").loss < 1e-6) == int(steps) <= 2
 
 
 @pytest.mark.parametrize(("column", "row"), [(20, 8), (35, 20), (60, 12), (80, 25)])
@@ -108,7 +110,7 @@ def test_enter_offers_a_start_for_each_way_to_end():
 
 
 def test_starts_outside_the_domain_are_hatched_and_a_key_without_colour_names_each_texture():
-    text = Student("'x - log(x) + y^2' -o newton --view basins", palette=MONOCHROME).text
+    text = Student("'x - log(x) + y^2' -o newton --view basins", palette=MONOCHROME).press("ZZZ").text
     assert "// undefined" in text
     assert "aa minimum" in text
 

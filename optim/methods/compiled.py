@@ -10,9 +10,9 @@ import numpy as np
 from gdtui.optim.formula.program import OUT_OF_RANGE, Program
 from gdtui.optim.formula.tape import Tape
 from gdtui.optim.linalg import Vector
-from gdtui.optim.methods.stepper import RuleStepper, Stepper
-from gdtui.optim.methods.tracing import parts_of, shaped_like
-from gdtui.optim.runs.history import Steps
+from gdtui.optim.methods.steps import Steps
+from gdtui.optim.methods.tracing import Trace, parts_of, shaped_like
+from gdtui.optim.problems.objective import Objective
 
 # A longer formula would take longer to compile, or for a block of steps, than a key may.
 _LONGEST_TAPE = 500
@@ -37,12 +37,12 @@ class Stretch(NamedTuple):
 
 
 class CompiledLoop:
-    def __init__(self, stepper: RuleStepper, rule: Tape, formula: Tape) -> None:
-        self._stepper, dimension = stepper, stepper.problem.dimension
-        self.work = stepper.work  # of each step
+    def __init__(self, rule: Tape, formula: Tape) -> None:
+        # Each tape has one result besides the parts of the memory, or of the gradient.
+        parts, dimension = len(rule.results) - 1, len(formula.results) - 1
         program = Program()
         # Each of these has a name for each weight.
-        kinds = ["w", "g", *(f"m{place}_" for place in range(len(parts_of(stepper.memory))))]
+        kinds = ["w", "g", *(f"m{place}_" for place in range(parts))]
         state = [[f"{kind}{i}" for i in range(dimension)] for kind in kinds]
         moves = [program.include(rule, ["t", "eta", *names]) for names in zip(*state, strict=True)]
         s, *memory = zip(*moves, strict=True)
@@ -56,9 +56,9 @@ class CompiledLoop:
         )
         self._loop = program.function(source, "loop")
 
-    def take(self, w: Vector, g: Vector, memory: Any, first_t: int, count: int) -> Stretch | None:
-        """So many steps, with no stop test. It ends before any whose η or arithmetic is out of range."""
-        etas, dimension = self._stepper.rates(first_t, count), len(w)
+    def take(self, w: Vector, g: Vector, memory: Any, first_t: int, etas: list[float]) -> Stretch | None:
+        """A step for each η, with no stop test. It ends before any whose arithmetic is out of range."""
+        dimension = len(w)
         if not etas:
             return None
         state = np.concatenate([w, g, *(np.broadcast_to(part, dimension) for part in parts_of(memory))])
@@ -67,7 +67,7 @@ class CompiledLoop:
         with suppress(*OUT_OF_RANGE):
             after = self._loop(state.tolist(), first_t, etas, recorded.extend)
         if len(recorded) < len(etas) * width:
-            return self.take(w, g, memory, first_t, len(recorded) // width)
+            return self.take(w, g, memory, first_t, etas[: len(recorded) // width])
         table = np.fromiter(recorded, float, len(recorded)).reshape(-1, width)
         points, gradients, moves = (table[:, 1 + i * dimension : 1 + (i + 1) * dimension] for i in range(3))
         steps = Steps.blank(len(etas), dimension)
@@ -79,13 +79,11 @@ class CompiledLoop:
         return Stretch(steps, g, shaped_like(memory, parts))
 
 
-def compiled_loop(stepper: Stepper) -> CompiledLoop | None:
-    """None unless the stage is a traced rule on a formula."""
-    formula = stepper.problem.tape
-    if formula is None or len(formula) > _LONGEST_TAPE or not isinstance(stepper, RuleStepper):
+def compiled_loop(traced: Trace | None, problem: Objective) -> CompiledLoop | None:
+    """None unless the rule treats each weight by itself, and the problem is a formula."""
+    if traced is None or traced.tape is None or problem.tape is None or len(problem.tape) > _LONGEST_TAPE:
         return None
-    rule = stepper.trace.tape if stepper.trace else None
-    return None if rule is None else CompiledLoop(stepper, rule, formula)
+    return CompiledLoop(traced.tape, problem.tape)
 
 
 def _listed(*groups: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gdtui.optim.charts.axes import Axis, round_up, tight
 from gdtui.optim.charts.planes import Plane
-from gdtui.optim.linalg import Matrix, Vector
+from gdtui.optim.linalg import Matrix, Vector, norm
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.wording import brief
 
@@ -91,7 +91,7 @@ def home_window(problem: Objective, plane: Plane, start: Vector, minima: Sequenc
         corners = problem.window
         beyond_start = start + (start - corners.mean(axis=0)) / 10
         return Window.around(plane.project(np.vstack([corners, beyond_start])))
-    points = plane.project(np.array([start, *filter(plane.holds, minima)]))
+    points = plane.project(np.array([start, *filter(plane.holds, _nearer(minima, start, problem))]))
     spread = np.ptp(points, axis=0)
     if problem.has_uneven_units and spread.all():  # to one scale, its valley would be a hair
         return Window.around(points, 2.5)._replace(is_stretched=True)
@@ -102,6 +102,13 @@ def home_window(problem: Objective, plane: Plane, start: Vector, minima: Sequenc
     if spread.any():
         return Window.around(points, 2.5 if len(points) == 2 else 1.5, float(spread.max()) / 2)
     return Window.around(points, 1, 2 * max(1.0, float(np.abs(points).max())))
+
+
+def _nearer(minima: Sequence[Vector], start: Vector, problem: Objective) -> list[Vector]:
+    """Without those that a search leapt to from afar, as it can on a periodic loss."""
+    distances = [norm(minimum - start) for minimum in minima]
+    furthest = _MOST_WIDENING * max(problem.reach(start), min(distances, default=0.0))
+    return [minimum for minimum, distance in zip(minima, distances, strict=True) if distance <= furthest]
 
 
 def stretch_note(plane: Plane, x: Axis, y: Axis, width: float, height: float) -> str:

@@ -33,7 +33,9 @@ def find_ends(model: Run, starts: Matrix, steps: int, progress: Progress) -> End
             found.append(_end_of_one(model, plan, start, steps, part_of(progress, place, len(starts))))
     for place, share in enumerate(shares or ()):
         report = part_of(progress, place, len(shares or ()))
-        found.append(ends_of(Ensemble(model, starts[share].T, {}, steps, report), lambda _: plan, report))
+        ensemble = Ensemble(model, starts[share].T, {}, steps, part_of(report, 0, 2))
+        found.append(ends_of(ensemble, lambda _: plan, part_of(report, 1, 2)))
+        del ensemble  # before the next takes as much memory again
     return Ends(
         [name for each in found for name in each.verdicts], np.vstack([each.points for each in found])
     )

@@ -31,7 +31,7 @@ def ends_of(ensemble: Ensemble, plan_of: Callable[[int], Plan], progress: Progre
     for index in np.flatnonzero(is_open).tolist():
         if not is_open[index]:
             continue
-        progress(1.0)
+        progress(index / len(verdicts))
         verdict = judge(ensemble.run(index, plan_of(index)))
         alike = next((kind for kind in kinds if kind[index]), None)
         sharing = np.array([index]) if alike is None else np.flatnonzero(alike)

@@ -174,7 +174,7 @@ class Sweep(NamedTuple):
     def _together(self, grid: Sequence[tuple[str, ...]], progress: Progress) -> Iterator[Outcome]:
         model = self.model
         starts = np.repeat(model.start[:, None], len(grid), axis=1)
-        ensemble = Ensemble(model, starts, self._settings(grid), self.steps, progress)
+        ensemble = Ensemble(model, starts, self._settings(grid), self.steps, part_of(progress, 0, 2))
 
         def plan_of(index: int) -> Plan:
             return varied(model.plan, self.axes, grid[index])
@@ -182,7 +182,8 @@ class Sweep(NamedTuple):
         def run_of(index: int) -> Run:
             return ensemble.run(index, plan_of(index))
 
-        verdicts, losses = ends_of(ensemble, plan_of, progress).verdicts, ensemble.ends.loss[0].tolist()
+        verdicts = ends_of(ensemble, plan_of, part_of(progress, 1, 2)).verdicts
+        losses = ensemble.ends.loss[0].tolist()
         target = self._target(model.problem, progress)
         firsts = ensemble.first_below(-math.inf if target is None else target).tolist()
         for index, values in enumerate(grid):

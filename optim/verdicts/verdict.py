@@ -145,7 +145,9 @@ def _uses_hessian(run: Run, k: int) -> bool:
 
 def _blown(run: Run, k: int, progress: Progress) -> Finding:
     w, before, loss = run.history.w[k], run.history.w[k - 1], run.loss(k)
-    if np.isnan(w).any() and np.abs(before).max() < 1e30 and _uses_hessian(run, k):
+    is_newtons = np.isnan(w).any() and np.abs(before).max() < 1e30 and _uses_hessian(run, k)
+    # A Hessian that has all but vanished is defined, and its step overflows.
+    if is_newtons and not np.isfinite(run.problem.hessian(before.copy())).all():
         return Finding("undefined", f"The Hessian is not defined at {point(before)}.", Fault.TOO_LONG)
     if not np.abs(w).max() <= HUGE:
         return Finding("diverged", f"w passed {brief(HUGE)} at step {k}.", Fault.TOO_LONG)

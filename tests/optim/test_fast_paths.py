@@ -203,3 +203,10 @@ def test_no_text_or_number_of_a_users_reaches_the_generated_code(monkeypatch):
 def test_a_burst_of_adams_is_no_divergence(optimizer):
     assert minimize("rosenbrock", optimizer, steps=20_000).loss.max() < 1e12
     assert minimize("rosenbrock", optimizer).verdict == "max-steps"
+
+
+def test_newton_on_log_loss_converges_or_diverges_and_is_never_undefined():
+    starts = np.random.default_rng(0).uniform(-4, 4, (6000, 2))
+    ends = find_ends(Run(load("challenger"), parse_plan("newton")), starts, 100, unwatched)
+    assert np.isnan(ends.points).any()  # where H had all but vanished
+    assert set(ends.verdicts) == {"converged", "diverged"}

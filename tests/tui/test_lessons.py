@@ -179,7 +179,7 @@ def test_a_goal_does_not_count_on_another_problem():
 
 def test_a_page_says_when_it_is_too_late_and_can_be_reset():
     student = opened(STORED[3]).press(".]")
-    assert "missed the goal's last step" in student.text
+    assert "missed the goal by step" in student.text
     assert student.press(",").text.startswith(" step 0")
     assert "2/5" in student.text
     assert "1/5" in student.press(",").text

@@ -105,8 +105,24 @@ def test_a_click_on_the_basins_starts_a_run_that_ends_as_its_colour_says(scene):
 
 def test_enter_offers_a_start_for_each_way_to_end():
     student = Student("himmelblau -o newton --view basins").press("<enter>")
-    assert student.text.count("converged") == 4
+    assert len(re.findall("a minimum +from", student.text)) == 4
     assert "saddle" in student.press("saddle<enter>").says("Runs")
+
+
+def test_each_click_is_undone_by_itself():
+    student = Student("himmelblau -o newton --view basins")
+    first = student.click(20, 5).desk.scene.start
+    assert student.click(60, 6).press("u").desk.scene.start == first
+
+
+def test_a_periodic_loss_is_shown_around_its_start_and_not_around_a_far_minimum():
+    assert Picture("'sin(x) cos(y)' --view basins").cell.max() < 1
+
+
+def test_a_curve_on_which_no_run_gets_to_the_target_shows_the_loss_alone():
+    text = Student("rosenbrock --view sweep").text
+    assert "no run reaches the target" in text
+    assert "Steps to" not in text
 
 
 def test_starts_outside_the_domain_are_hatched_and_a_key_without_colour_names_each_texture():

@@ -80,6 +80,7 @@ def _click(desk: Desk, column: int, row: int) -> None:
             desk.dragged = move
             _drag(desk, column, row)
         case Clickable() as clickable:
+            desk.end_gesture()  # a new click is a change of its own to undo
             move = partial(_pick, desk, clickable)
             desk.dragged = move if clickable.drags else None
             _begin(desk, partial(move, column, row))

@@ -27,10 +27,10 @@ def _entries(desk: Desk, slider: str) -> list[tuple[str, str]]:
     if desk.moving_start:
         return [("left down up right", "move the start"), ("enter", "done")]
     entries = [("n", "step"), ("p", "back"), ("space", "pause" if desk.playing else "play")]
+    if {"sweep", "basins"} & {*desk.scene.view}:
+        entries += [("enter", "pick a point")]
     if "sweep" in desk.scene.view:
-        entries += [("enter", "pick a value"), ("c", "set the sweep")]
-    if "basins" in desk.scene.view:
-        entries += [("enter", "pick a start")]
+        entries += [("c", "set the sweep")]
     if "surface" in desk.scene.view:
         entries += [("h l", "turn")]
     entries += [("tab", "pane"), ("- +", slider)]

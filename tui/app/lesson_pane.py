@@ -69,8 +69,8 @@ def _obstacle(study: Study, session: Session) -> str:
         return "That counts only on this page's problem and start; `,` resets the page."
     if allowed and session.step > fair_steps(session.run, allowed):
         return f"Only steps by {' or '.join(sorted(allowed))} count here; `,` resets the page."
-    if session.step > last_chance(study.page.goal):
-        return "This run missed the goal's last step. Change it, or press `,` to reset."
+    if session.step > (last := last_chance(study.page.goal)):
+        return f"This run missed the goal by step {last:,.0f}. Try another way, or press `,` to reset."
     return ""
 
 

@@ -129,8 +129,7 @@ def view_menu(desk: Desk) -> None:
 
 def offers_menu(desk: Desk) -> None:
     """What the views on the screen offer to pick."""
-    if found := desk.picture.find(Offers):
-        items = [
-            Item(label, detail, partial(edits.apply, desk, pick)) for label, detail, pick in found.make()
-        ]
-        desk.dialog = Menu("Go on with", items)
+    if found := desk.picture.find_all(Offers):
+        offers = [offer for each in found for offer in each.make()]
+        items = [Item(label, detail, partial(edits.apply, desk, pick)) for label, detail, pick in offers]
+        desk.dialog = Menu(", or ".join(each.purpose for each in found).capitalize(), items)

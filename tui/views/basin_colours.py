@@ -14,6 +14,7 @@ from gdtui.tui.views.refining import Map
 
 # Ends are at the same minimum, or still moving but near it, within these shares of the window.
 _SAME, _NEAR = 0.01, 0.05
+_NEARLY = "nearly there"
 _MOST_MINIMA = 300  # that are told apart
 
 # The paper and the words for each verdict but converged. Those of a run that is near a minimum are apart.
@@ -36,6 +37,7 @@ class Painting(NamedTuple):
     ground: Grid
     swatches: list[shading.Swatch]
     papers: NDArray[Any]  # of each answer
+    kinds: dict[str, NDArray[Any]]  # which answers each name in the key stands for
 
 
 def split_answers(answers: Matrix) -> tuple[NDArray[Any], Matrix, Matrix]:
@@ -63,7 +65,9 @@ def painted(found: Map, cells: Grid, size: float, minima: list[Vector]) -> Paint
     shading.paint(ground, found.spread(papers, 2 * cells.height, 2 * cells.width))
     shading.hatch_plain(ground)
     shading.veil(ground, found.spread(is_near, cells.height, cells.width) & (ground.papers >= Paper.MINIMUM))
-    return Painting(found, ground, _swatches(verdicts, papers, is_near, reached), papers)
+    kinds = _kinds(verdicts, is_near, reached)
+    swatches = [_swatch(name, chosen, papers) for name, chosen in kinds.items()]
+    return Painting(found, ground, swatches, papers, kinds)
 
 
 def _add_new_minima(minima: list[Vector], ends: Matrix, apart: float) -> None:
@@ -78,23 +82,19 @@ def _add_new_minima(minima: list[Vector], ends: Matrix, apart: float) -> None:
         ends = elsewhere(ends, ends[0])
 
 
-def _swatches(
-    verdicts: NDArray[Any], papers: NDArray[Any], is_near: NDArray[Any], minima: int
-) -> list[shading.Swatch]:
-    """With the share of the starts that each stands for."""
-
-    def swatch(name: str, chosen: NDArray[Any], is_veiled: bool = False) -> shading.Swatch:
-        share = float(chosen.mean())
-        percent = "<1%" if share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-        return shading.Swatch(sorted(set(papers[chosen].tolist())), f"{name} {percent}", is_veiled)
-
+def _kinds(verdicts: NDArray[Any], is_near: NDArray[Any], minima: int) -> dict[str, NDArray[Any]]:
     name = "minimum" if minima == 1 else "a minimum" if minima <= MINIMA else "one of many minima"
-    kinds = {name: verdicts == VERDICTS.index("converged")}
-    near_name = "nearly there"
-    kinds[near_name] = is_near
+    kinds = {name: verdicts == VERDICTS.index("converged"), _NEARLY: is_near}
     for verdict, (_, words) in _KINDS.items():
         kinds[words] = kinds.get(words, False) | ((verdicts == VERDICTS.index(verdict)) & ~is_near)
-    return [swatch(words, chosen, words == near_name) for words, chosen in kinds.items() if chosen.any()]
+    return {words: chosen for words, chosen in kinds.items() if chosen.any()}
+
+
+def _swatch(name: str, chosen: NDArray[Any], papers: NDArray[Any]) -> shading.Swatch:
+    """With the share of the starts that it stands for."""
+    share = float(chosen.mean())
+    percent = "<1%" if share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    return shading.Swatch(sorted(set(papers[chosen].tolist())), f"{name} {percent}", name == _NEARLY)
 
 
 def deepest(region: NDArray[Any]) -> tuple[int, int]:

@@ -20,6 +20,7 @@ from gdtui.optim.wording import point
 from gdtui.tui.drawing import shading
 from gdtui.tui.drawing.chart import Chart
 from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.palettes import Paper
 from gdtui.tui.drawing.raster import Viewport
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
@@ -55,7 +56,7 @@ class BasinsView(PathView):
             return aimed
         problem, plane = session.problem, self.plane(session)
         window = home_window(problem, plane, problem.start, session.minima_so_far())
-        window = window.zoomed(_WIDER_ON_DATA if problem.model or problem.dimension == 1 else 1)
+        window = window.zoomed(_WIDER_ON_DATA if problem.model else 1)
         start = session.run.start
         if not window.holds(plane.project(start[None])).all():
             window = home_window(problem, plane, start, session.minima_so_far())
@@ -85,7 +86,7 @@ class BasinsView(PathView):
         about = "from each start" if len(names) == 1 else f"from each start ({names[0]}, {names[1]})"
         choices = [*(f"from each start; {note}" for note in notes if note), about, "from each start"]
         chart.subtitle(*(["updating…"] if found.question.key != question.key else choices))
-        chart.pane.attach(Offers(partial(_offers, painting, session)))
+        chart.pane.attach(Offers("move the start", partial(_offers, painting, session)))
         return []
 
     def draw_backdrop(self, chart: Chart, shot: Shot, session: Session) -> list[str]:
@@ -134,8 +135,8 @@ def _question(view: Viewport, plane: Plane, session: Session) -> Question:
 
     subject = run.problem.name, plane.key, view
     key = subject, run.problem, plan, steps, run.tol, run.seed, run.most_passes
-    most_runs = min(_MOST_RUNS, affordable_runs(run, steps))
-    return Question(key, subject, (len(down), len(across)), most_runs, can_run_together(run), work)
+    affordable = min(_MOST_RUNS, affordable_runs(run, steps))
+    return Question(key, subject, (len(down), len(across)), affordable, False, can_run_together(run), work)
 
 
 def _samples(first: float, last: float, count: int) -> Vector:
@@ -157,15 +158,12 @@ def _run_from(answer: Vector, session: Session) -> Pick:
 
 
 def _offers(painting: Painting, session: Session) -> list[Offer]:
-    """A start for each colour, from the midst of its ground."""
-    verdicts, starts, ends = split_answers(painting.found.answers)
+    """A start for each entry of the key, and for each minimum's colour, from the midst of its ground."""
+    _, starts, ends = split_answers(painting.found.answers)
     offers = []
-    for verdict, paper in sorted(
-        set(zip(verdicts.ravel().tolist(), painting.papers.ravel().tolist(), strict=True))
-    ):
-        is_alike = (verdicts == verdict) & (painting.papers == paper)
-        if VERDICTS[verdict] != "undefined":
-            place = deepest(is_alike)
+    for name, chosen in painting.kinds.items():
+        for paper in sorted(set(painting.papers[chosen].tolist()) - {Paper.PLAIN}):
+            place = deepest(chosen & (painting.papers == paper))
             detail = f"from {point(starts[place])} to {point(ends[place])}"
-            offers.append(Offer(VERDICTS[verdict], detail, _run_from(painting.found.answers[place], session)))
+            offers.append(Offer(name, detail, _run_from(painting.found.answers[place], session)))
     return offers

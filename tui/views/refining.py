@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,15 +16,19 @@ from gdtui.optim.progress import Progress
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
 
-# The most runs in the first pass, if they go together, and if they go one by one.
-_FIRST_TOGETHER, _FIRST_ALONE = 400, 16
+# The first pass has at most so many runs, and this share of those that can be afforded.
+_FIRST_RUNS, _FIRST_SHARE = 400, 1 / 12
+# A pass has three times the runs of all before it. None follows one that took this many seconds, as where
+# each run ends at a point of its own and needs a verdict of its own.
+_SLOW_PASS = 1.5
 
 
 class Question(NamedTuple):
     key: object  # all that the answers depend on
     subject: object  # a map of the same subject is worth showing until this one is there
     shape: tuple[int, int]
-    most_runs: float
+    affordable: int  # runs
+    is_whole: bool  # every run is wanted, whatever it costs
     is_quick: bool  # its runs go together
     # From the rows and the columns of some places, to a row of numbers for each.
     work: Callable[[Indices, Indices, Progress], Matrix]
@@ -31,7 +36,15 @@ class Question(NamedTuple):
     def runs_at(self, stride: int) -> int:
         return math.prod(math.ceil(size / stride) for size in self.shape)
 
-    def least_stride(self, most_runs: float) -> int:
+    @property
+    def first_stride(self) -> int:
+        return max(self.last_stride, self._least_stride(min(_FIRST_RUNS, _FIRST_SHARE * self.affordable)))
+
+    @property
+    def last_stride(self) -> int:
+        return 1 if self.is_whole else self._least_stride(self.affordable)
+
+    def _least_stride(self, most_runs: float) -> int:
         return next(1 << power for power in range(32) if self.runs_at(1 << power) <= most_runs)
 
 
@@ -39,10 +52,7 @@ class Map(NamedTuple):
     question: Question
     stride: int  # a run was made in every so many rows and columns
     answers: Matrix  # by the row and the column of each such run
-
-    @property
-    def is_final(self) -> bool:
-        return self.stride <= self.question.least_stride(self.question.most_runs)
+    is_final: bool
 
     def standing_for(self, axis: int, count: int) -> Indices:
         """For each of so many places spread along an axis, the nearest row or column of the answers."""
@@ -85,8 +95,7 @@ class Refiner:
         return self._shown
 
     def _pass(self, question: Question, coarser: Map | None, session: Session) -> Map:
-        first_runs = min(question.most_runs, _FIRST_TOGETHER if question.is_quick else _FIRST_ALONE)
-        stride = coarser.stride // 2 if coarser else question.least_stride(first_runs)
+        stride = coarser.stride // 2 if coarser else question.first_stride
         work = partial(_refined, question, stride, coarser)
         return session.ask(self._name, session.problem, (question.key, stride), work, math.inf, self._name)
 
@@ -97,9 +106,15 @@ def _refined(question: Question, stride: int, coarser: Map | None, progress: Pro
     if coarser:
         is_new[::2, ::2] = False
     rows, columns = np.nonzero(is_new)
-    found = question.work(rows * stride, columns * stride, progress)
+    made, began = is_new.size - len(rows), thread_time()
+
+    def report(share: float) -> None:
+        progress((made + share * len(rows)) / question.runs_at(question.last_stride))
+
+    found = question.work(rows * stride, columns * stride, report)
     answers = np.empty((*is_new.shape, found.shape[1]))
     answers[is_new] = found
     if coarser:
         answers[::2, ::2] = coarser.answers
-    return Map(question, stride, answers)
+    is_slow = not question.is_whole and thread_time() - began > _SLOW_PASS
+    return Map(question, stride, answers, is_final=is_slow or stride == question.last_stride)

@@ -26,6 +26,7 @@ from gdtui.tui.views.view import Clickable, Offer, Offers, Pick, View
 _MOST_OFFERS = 40
 # Ranges get a value for each place on the chart, if so many runs can be afforded.
 _FINE_CURVE, _FINE_MAP = 200, 1000
+_FEW_RUNS = 150
 
 
 class SweepView(View):
@@ -41,7 +42,7 @@ class SweepView(View):
         axes = session.ask("axes", run, key, lambda _: _axes(run, scene.vary, steps, pane), 0)
         question = _question(Sweep(run, scene.spec, axes, scene.target, steps), session)
         found = self._refiner.best_so_far(question, session)
-        findings = Findings(axes, found, steps, is_stale=found.question.key != question.key)
+        findings = Findings(axes, found, is_stale=found.question.key != question.key)
         draw = draw_curves if len(axes) == 1 else draw_map
         place_at = draw(pane, findings, session)
 
@@ -50,7 +51,9 @@ class SweepView(View):
             return None if place is None else _pick(run, findings, place)
 
         pane.attach(Clickable(pick))
-        pane.attach(Offers(lambda: [_offer(run, findings, place) for place in _offered(findings)]))
+        pane.attach(
+            Offers("add a run", lambda: [_offer(run, findings, place) for place in _offered(findings)])
+        )
 
 
 def default_ranges(run: Run) -> list[str]:
@@ -72,7 +75,10 @@ def default_ranges(run: Run) -> list[str]:
 
 def _axes(run: Run, vary: tuple[str, ...], steps: int, pane: Grid) -> list[Axis]:
     texts = vary or default_ranges(run)
-    axes = read_axes(run, texts)
+    try:
+        axes = read_axes(run, texts)
+    except InputError as error:  # as when another optimizer is chosen
+        raise InputError(f"{error}. Press c to choose what to vary.") from None
     is_shared = all(axis.stage is not None for axis in axes)  # a seed or an l2 is dear, and has few values
     if not is_shared or affordable_runs(run, steps) < (_FINE_CURVE if len(axes) == 1 else _FINE_MAP):
         return axes
@@ -100,11 +106,11 @@ def _question(sweep: Sweep, session: Session) -> Question:
         run.most_passes,
     )
     shape = len(axes[0].values), len(axes[1].values) if len(axes) == 2 else 1
-    # A value that was asked for is never left out.
-    is_counted = any(":" in text or ".." not in text for text in scene.vary)
-    most_runs = math.inf if is_counted else max(affordable_runs(run, sweep.steps), 12 * 12)
+    # A value that was asked for is never left out, and nor is any of a few.
+    is_whole = math.prod(shape) <= _FEW_RUNS or any(":" in text or ".." not in text for text in scene.vary)
     subject = run.problem.name, [stage.method for stage in run.plan], axes
-    return Question(key, subject, shape, most_runs, can_run_together(run), partial(_answers, sweep))
+    affordable, work = affordable_runs(run, sweep.steps), partial(_answers, sweep)
+    return Question(key, subject, shape, affordable, is_whole, can_run_together(run), work)
 
 
 def _answers(sweep: Sweep, firsts: Indices, seconds: Indices, progress: Progress) -> Matrix:

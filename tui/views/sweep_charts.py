@@ -27,6 +27,7 @@ Place = tuple[int, int]  # among the answers
 Finder = Callable[[int, int], Place | None]
 
 _GUTTER = 5
+_WIDE_PANE = 48
 # Up to so many values are each named on their axis, and each marked on a curve.
 _FEW_VALUES = 12
 _BROKEN = [VERDICTS.index(name) for name in ("diverged", "undefined", "failed")]
@@ -35,8 +36,8 @@ _BROKEN = [VERDICTS.index(name) for name in ("diverged", "undefined", "failed")]
 class Findings:
     """What a sweep has found so far. Each array has a row for each value of the first parameter."""
 
-    def __init__(self, axes: Sequence[sweep.Axis], found: Map, most_steps: int, is_stale: bool) -> None:
-        self.axes, self.map, self.most_steps, self.is_stale = axes, found, most_steps, is_stale
+    def __init__(self, axes: Sequence[sweep.Axis], found: Map, is_stale: bool) -> None:
+        self.axes, self.map, self.is_stale = axes, found, is_stale
         verdicts, self.losses, self.steps, self._targets = np.moveaxis(found.answers, -1, 0)
         self.verdicts = verdicts.astype(int)
         self.is_broken = np.isin(self.verdicts, _BROKEN)
@@ -96,7 +97,7 @@ def draw_map(pane: Grid, findings: Findings, session: Session) -> Finder:
         pane,
         title,
         fixed(_places(across), _places(up)),
-        notes=1,
+        notes=1 if pane.width >= _WIDE_PANE else 2,
         x_ticks=_ticks(across, pane.width // 8),
         y_ticks=_ticks(up, max(2, pane.height // 3)),
         gutter=_GUTTER,
@@ -109,8 +110,10 @@ def draw_map(pane: Grid, findings: Findings, session: Session) -> Finder:
     shading.draw_key(pane.bottom_edge(), name, Paper.HEAT, levels.tolist())
 
     names = f"{_symbol(up)} against {_symbol(across)}"
-    end = chart.notes.write_right(chart.notes.width, 0, names, Ink.DIM)
-    shading.draw_swatches(chart.notes.part(0, 0, end - 1, 1), _swatches(findings, papers))
+    chart.notes.write_right(chart.notes.width - 1, 0, names, Ink.DIM)
+    key = chart.notes.part(0, chart.notes.height - 1, chart.notes.width, 1)
+    room = key.width if chart.notes.height > 1 else key.width - key.measure(names) - 2
+    shading.draw_swatches(key.part(0, 0, room, 1), _swatches(findings, papers))
     if best := findings.best:
         star = pane.glyphs.minimum
         chart.marks(best[0] * found.stride, best[1] * found.stride, star, Ink.MARK)
@@ -132,38 +135,37 @@ def draw_map(pane: Grid, findings: Findings, session: Session) -> Finder:
 
 
 def draw_curves(pane: Grid, findings: Findings, session: Session) -> Finder:
+    """The steps and the final loss or, if no run gets to the target, the loss alone."""
     (axis,), star = findings.axes, pane.glyphs.minimum
-    first, second, abreast = halves(pane)
+    quickest = findings.least(findings.steps)
+    first, second, abreast = halves(pane) if quickest else (pane, pane, False)
     x, x_ticks = _places(axis), _ticks(axis, first.width // 7)
-    steps = np.where(findings.has_arrived, findings.steps, np.nan)[:, 0]
-    losses = np.where(findings.is_broken, np.nan, findings.losses)[:, 0]
-    upper = Chart(
-        first,
-        findings.title,
-        fixed(x, _steps_axis(steps)),
-        x_ticks=x_ticks if abreast else (),
-        gutter=_GUTTER,
-    )
-    lower = Chart(second, _loss_title(session), fixed(x, _loss_axis(losses)), x_ticks=x_ticks, gutter=_GUTTER)
+    papers = np.where(findings.is_broken, Paper.DIVERGED, Paper.PLAIN)
 
-    papers = np.where(findings.has_arrived, Paper.PLAIN, Paper.UNFINISHED)
-    papers[findings.is_broken] = Paper.DIVERGED
-    _draw_curve(upper, findings, steps, papers, session)
-    _draw_curve(lower, findings, losses, np.where(findings.is_broken, papers, Paper.PLAIN), session)
-    if quickest := findings.least(findings.steps):
+    losses = np.where(findings.is_broken, np.nan, findings.losses)[:, 0]
+    lower = Chart(second, _loss_title(session), fixed(x, _loss_axis(losses)), x_ticks=x_ticks, gutter=_GUTTER)
+    charts, against = [lower], f"against {_symbol(axis)}"
+    _draw_curve(lower, findings, losses, papers, session)
+    if (session.problem.measures or not quickest) and (lowest := findings.least(findings.losses)):
+        lower.marks(lowest[0] * findings.map.stride, losses[lowest[0]], star, Ink.MARK)
+        notes = findings.notes(lowest, brief(findings.losses[lowest]), star)
+        lower.subtitle(*([] if quickest else [f"no run reaches the target; {notes[0]}"]), *notes)
+    else:
+        lower.subtitle(against, _symbol(axis))
+
+    if quickest:
+        steps = np.where(findings.has_arrived, findings.steps, np.nan)[:, 0]
+        own_ticks = x_ticks if abreast else ()
+        upper = Chart(first, findings.title, fixed(x, _steps_axis(steps)), x_ticks=own_ticks, gutter=_GUTTER)
+        charts.append(upper)
+        papers = np.where(findings.has_arrived | findings.is_broken, papers, Paper.UNFINISHED)
+        _draw_curve(upper, findings, steps, papers, session)
         upper.marks(quickest[0] * findings.map.stride, steps[quickest[0]], star, Ink.MARK)
         upper.subtitle(*findings.notes(quickest, f"{findings.steps[quickest]:.0f}", star))
-    if session.problem.measures and (lowest := findings.least(findings.losses)):
-        lower.marks(lowest[0] * findings.map.stride, losses[lowest[0]], star, Ink.MARK)
-        lower.subtitle(*findings.notes(lowest, brief(findings.losses[lowest]), star))
-    else:
-        lower.subtitle(f"against {_symbol(axis)}", _symbol(axis))
-    shading.draw_swatches(
-        first.bottom_edge().part(1, 0, first.width - 4, 1), _swatches(findings, papers), pad=True
-    )
+    shading.draw_swatches(first.bottom_edge(), _swatches(findings, papers), pad=True)
 
     def finder(column: int, row: int) -> Place | None:
-        boxes = [chart.cells.box for chart in (upper, lower) if chart.cells.box.holds(column, row)]
+        boxes = [chart.cells.box for chart in charts if chart.cells.box.holds(column, row)]
         return (int(findings.map.standing_for(0, boxes[0].width)[column - boxes[0].x]), 0) if boxes else None
 
     return finder
@@ -190,7 +192,7 @@ def _mark_selected(chart: Chart, x: float, y: float, session: Session) -> None:
 
 
 def _swatches(findings: Findings, papers: NDArray[Any]) -> list[shading.Swatch]:
-    names = {Paper.DIVERGED: findings.broken_name, Paper.UNFINISHED: f"not in {findings.most_steps:,}"}
+    names = {Paper.DIVERGED: findings.broken_name, Paper.UNFINISHED: "not reached"}
     return [shading.Swatch([paper], name) for paper, name in names.items() if (papers == paper).any()]
 
 
@@ -208,7 +210,8 @@ def _loss_axis(losses: Vector) -> Axis:
     extent = Extent.of(losses)
     if extent.low >= 0 and extent.high > 100 * extent.least_positive:
         return logarithmic(max(extent.least_positive, 1e-24 * extent.high), extent.high)
-    return linear(extent.low, extent.high)
+    pad = 1e-4 * abs(extent.high)  # losses that differ only by rounding are level
+    return linear(extent.low - pad, extent.high + pad)
 
 
 def _symbol(axis: sweep.Axis) -> str:

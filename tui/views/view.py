@@ -46,6 +46,7 @@ class Offer(NamedTuple):
 class Offers(NamedTuple):
     """Attached by a view that has something for Enter to choose from."""
 
+    purpose: str  # what a choice does
     make: Callable[[], Sequence[Offer]]
 
 

@@ -25,8 +25,8 @@ _UNEVEN = 5
 _SCALE_ROWS = 2000
 # A batch adds its rows' own curvature, and noise: so many times their mean squared length, over its size.
 _BATCH_BEND = 6
-# Up to this many rows times entries of the Hessian, many runs are quicker together than one by one.
-_MOST_STACKED = 50_000
+# On a table up to this size, many runs are quicker together than one by one.
+_STACKED_CELLS, _STACKED_WEIGHTS = 30_000, 40
 
 
 class _Evaluation(NamedTuple):
@@ -66,7 +66,9 @@ class DataLoss(Objective):
         self.weights = ["intercept", *data.features] if intercept else list(data.features)
         self.start = np.zeros(self.dimension)
         self.cost = 15 + self.rows * (0.012 + 0.001 * self.dimension)
-        self.takes_stacks = self.rows * self.dimension**2 <= _MOST_STACKED
+        self.takes_stacks = (
+            self.rows * self.dimension <= _STACKED_CELLS and self.dimension <= _STACKED_WEIGHTS
+        )
         self.convex, self.smooth = kernel.row_loss.convex, kernel.row_loss.bend < math.inf
         self._is_margin_falling = data.classes is not None and kernel.falls_with_margin
         if data.classes and kernel.is_for_zero_and_one:

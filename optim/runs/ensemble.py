@@ -26,8 +26,9 @@ from gdtui.optim.runs.stopping import LOOKS_BACK, Ending, Limits, is_in_bounds
 # A value for each run, by a stage's index and a parameter's name.
 Settings = Mapping[tuple[int, str], Vector]
 
-# The numbers that one ensemble may record, which take 80 MB, and the fewest runs that are worth one.
-_MOST_CELLS, _FEWEST_RUNS = 10_000_000, 16
+# The numbers that one ensemble may record, which take 40 MB, and the fewest runs that are worth one.
+_MOST_CELLS, _FEWEST_RUNS = 5_000_000, 16
+_COPIES_OF_H = 4  # that solving holds at once
 # Steps are taken in blocks with no stop test. The first are short, since Newton is soon done.
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 2, 24
 
@@ -42,7 +43,9 @@ class _Part(NamedTuple):
 @np.errstate(all="ignore")
 def shares_of(model: Run, count: int, steps: int, settings: Settings) -> list[slice] | None:
     """How to split so many runs like `model` into ensembles. None if they must go one by one."""
-    size = _MOST_CELLS // Steps.cells(_step_limit(model, steps) + 1, model.problem.dimension)
+    dimension = model.problem.dimension
+    hessians = _COPIES_OF_H * dimension**2 if any(stage.is_curved for stage in model.plan) else 0
+    size = _MOST_CELLS // (Steps.cells(_step_limit(model, steps) + 1, dimension) + hessians)
     if min(size, count) < _FEWEST_RUNS or not can_run_together(model):
         return None
     for index, stepper in enumerate(model.steppers):

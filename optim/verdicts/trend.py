@@ -81,7 +81,11 @@ def _losses(run: Run, first: int, last: int) -> Vector:
 
 
 def _block_means(losses: Vector) -> Vector:
-    return np.array([block.mean() for block in np.array_split(losses, min(_BLOCKS, len(losses)))])
+    count = min(_BLOCKS, len(losses))
+    size, longer = divmod(len(losses), count)
+    sizes = size + (np.arange(count) < longer)
+    means: Vector = np.add.reduceat(losses, sizes.cumsum() - sizes) / sizes
+    return means
 
 
 def is_running_away(run: Run, k: int) -> bool:

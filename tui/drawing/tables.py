@@ -17,7 +17,10 @@ class Row(NamedTuple):
 
 def figure(value: float, room: int = 9) -> str:
     """A number to four significant digits, or fewer if that is what fits."""
-    return next((text for digits in (4, 3, 2) if len(text := brief(value, digits)) <= room), brief(value, 1))
+    for digits in (4, 3, 2):
+        if len(text := brief(value, digits)) <= room:
+            return text
+    return brief(value, 1)
 
 
 def figure_or_dash(value: float, room: int = 9) -> str:

@@ -140,6 +140,7 @@ def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyp
     names = [_HEADINGS.get(name, name) for name in scalar_columns(problem)] + list(problem.weights[:shown])
     widths = [7, 12, *(max(9, width(glyphs.spell(name))) for name in names[2:])]
     columns, more = Columns(glyphs, widths, left=0, gap=1), ""
+    row_format = " ".join(f"{{:>{size}}}" for size in widths) + "\n"  # numbers need no spelling
     if shown < problem.dimension:
         more = f"  and {problem.dimension - shown:,} more in csv or json"
     for report in reports:
@@ -147,9 +148,7 @@ def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyp
         say(plan_text(report.run.plan))
         say(columns.line(names) + more)
         for step, loss, *others, w in report.rows():
-            out.write(
-                columns.line([str(step), brief(loss, 7), *map(figure_or_dash, (*others, *w[:shown]))]) + "\n"
-            )
+            out.write(row_format.format(step, brief(loss, 7), *map(figure_or_dash, (*others, *w[:shown]))))
         say(f"{report.verdict}: {report.reason()}")
         if found := report.coefficients():
             say("coefficients: " + ", ".join(f"{name} = {brief(value, 6)}" for name, value in found.items()))

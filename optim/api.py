@@ -167,7 +167,7 @@ def load(
         encoding=arguments.text("encoding", encoding, "a name such as 'cp1251'"),
         decimal=decimal,
         test=str(test),
-        header="" if header is None else "yes" if arguments.switch("header", header) else "no",
+        header=_header_option(header),
         rows=None if rows is None else arguments.whole("rows", rows, least=1),
         dims=None if dims is None else arguments.whole("dims", dims, least=1),
     )
@@ -209,6 +209,12 @@ def logistic(X: ArrayLike, y: ArrayLike, **options: Any) -> Objective:
 def _threads_for(problem: Objective) -> AbstractContextManager[None]:
     """A caller's own functions keep all of BLAS's threads."""
     return one_blas_thread() if problem.model else nullcontext()
+
+
+def _header_option(header: object) -> str:
+    if header is None:
+        return ""
+    return "yes" if arguments.switch("header", header) else "no"
 
 
 def _name_list(argument: str, names: object) -> str:

@@ -13,6 +13,8 @@ Indices = NDArray[np.intp]
 
 # The most weights for which a d × d matrix is built: 32 MB, and seconds to factor.
 MAX_DENSE = 2000
+# The most weights for which it is quick to factor one at every step of a run.
+QUICK_DENSE = 300
 # Eigenvalues below this share of the largest are rounding error.
 RANK_CUTOFF = 1e-13
 # Below this, numbers lose their digits to underflow.

@@ -12,6 +12,10 @@ from gdtui.optim.wording import brief
 
 LIMIT = 1e300  # differences of larger numbers overflow
 _DECADES = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 300, 400, 700)
+# An axis is at least this share of its ends' size long, or rounding would run its ticks together.
+NARROWEST = 1e-11
+# A value within this share of a step from a round number is that number, but for rounding.
+_SLACK = 1e-9
 
 Ticks = tuple[tuple[float, str], ...]
 
@@ -44,7 +48,8 @@ class Axis(NamedTuple):
 def round_up(size: float) -> float:
     """The least of 1, 2, 5, 10, 20… or their tenths that is at least `size`."""
     exponent = math.floor(math.log10(size))
-    return next(step for m in (1, 2, 5, 10, 20) if (step := float(f"{m}e{exponent}")) >= size * (1 - 1e-9))
+    steps = (float(f"{factor}e{exponent}") for factor in (1, 2, 5, 10, 20))
+    return next(step for step in steps if step >= size * (1 - _SLACK))
 
 
 def tight(low: float, high: float) -> Axis:
@@ -54,9 +59,15 @@ def tight(low: float, high: float) -> Axis:
         return Axis(0.0, 1.0)
     low, high = min(ends), max(ends)
     size = max(abs(low), abs(high))
-    if high - low >= max(1e-11 * size, 1 / LIMIT):
+    least_length = max(NARROWEST * size, 1 / LIMIT)
+    if high - low >= least_length:
         return Axis(low, high)
-    pad = 1.0 if size < 1 / LIMIT else size / 4 if low == high else max(1e-11 * size, 1 / LIMIT)
+    if size < 1 / LIMIT:
+        pad = 1.0
+    elif low == high:
+        pad = size / 4
+    else:
+        pad = least_length
     return Axis(low - pad, high + pad)
 
 
@@ -64,7 +75,7 @@ def linear(low: float, high: float) -> Axis:
     """An axis that holds the range and ends on round numbers."""
     axis = tight(low, high)
     step = round_up((axis.high - axis.low) / 8)
-    return Axis(math.floor(axis.low / step + 1e-9) * step, math.ceil(axis.high / step - 1e-9) * step)
+    return Axis(math.floor(axis.low / step + _SLACK) * step, math.ceil(axis.high / step - _SLACK) * step)
 
 
 def logarithmic(low: float, high: float) -> Axis:
@@ -92,13 +103,11 @@ def ticks(axis: Axis, most: int) -> Ticks:
     if axis.log or axis.whole:
         step = max(1.0, step)
     while True:
-        values = [
-            i * step
-            for i in range(math.ceil(axis.low / step - 1e-9), math.floor(axis.high / step + 1e-9) + 1)
-        ]
+        first, last = math.ceil(axis.low / step - _SLACK), math.floor(axis.high / step + _SLACK)
+        values = [i * step for i in range(first, last + 1)]
         if len(values) > 1 or ((axis.log or axis.whole) and step == 1):
             break
-        step = round_up(step / 2.6)
+        step = round_up(step / 2.6)  # the next round step down, as they are 2 or 2.5 times apart
     if axis.log and len(values) < 3 and span < 2.5:  # too few powers of ten to read a value by
         factors = (1, 2, 5) if span < 1.5 else (1, 3)
         powers = range(math.floor(axis.low), math.ceil(axis.high) + 1)

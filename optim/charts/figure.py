@@ -12,7 +12,7 @@ import numpy as np
 from gdtui.optim.charts.axes import Axis
 from gdtui.optim.charts.framing import Framing, race_window
 from gdtui.optim.charts.labels import run_label
-from gdtui.optim.charts.planes import choose_plane
+from gdtui.optim.charts.planes import Plane, choose_plane
 from gdtui.optim.charts.relief import BANDS, find_graph, find_relief
 from gdtui.optim.charts.scales import Extent, LossChart, off_scale_note, spent
 from gdtui.optim.charts.window import Shot, home_window, stretch_note
@@ -88,17 +88,15 @@ def write_figure(figure: Figure, file: BinaryIO, kind: str) -> None:
 
 
 def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progress) -> None:
-    plane, window = shot = subject.shot or _shot(subject, minima)
-    run, is_map = subject.runs[subject.selected], len(plane.axes) == 2
+    shot = subject.shot or _shot(subject, minima)
+    plane, window = shot
+    run = subject.runs[subject.selected]
+    is_map = len(plane.axes) == 2  # or else the loss is drawn against the only weight
     x, y = window.axes(*_SHAPE) if is_map else window.axes(1, 1)
     if is_map:
         _draw_landscape(chart, run, shot, x, y, progress)
     else:
-        graph = find_graph(run.problem, x)
-        y = graph.y
-        chart.plot(graph.weights, graph.losses, color="0.55")
-        if (undefined := np.isnan(graph.losses)).any():
-            chart.fill_between(graph.weights, y.low, y.high, undefined.tolist(), **_UNDEFINED)
+        y = _draw_graph(chart, run, x)
     for index, (each, place) in enumerate(zip(subject.runs, subject.places, strict=True)):
         steps = _drawn_steps(each, place)
         points = plane.project(each.history.w[steps])
@@ -106,6 +104,29 @@ def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progres
         _draw_line(chart, points[:, 0], heights, index, _text(_name(index, each, place, progress)))
     starts = np.array([[*(plane.axes @ each.start), each.loss(0)][:2] for each in subject.runs])
     chart.plot(*starts.T, "o", color="black", markerfacecolor="white", markersize=8, label="start")
+    _draw_minima(chart, plane, minima, x, y)
+    notes = [stretch_note(plane, x, y, *_SHAPE), *plane.notes[:1]] if is_map else []
+    chart.set_title(_text("; ".join(filter(None, [plane.title, *notes]))), fontsize="medium", wrap=True)
+    chart.set(
+        xlim=(x.low, x.high),
+        ylim=(y.low, y.high),
+        xlabel=_text(plane.names[0]),
+        ylabel=_text(plane.names[1]) if is_map else "loss",
+    )
+    chart.set_box_aspect(_SHAPE[1] / _SHAPE[0])
+
+
+def _draw_graph(chart: Axes, run: Run, x: Axis) -> Axis:
+    """Draws the loss of one weight, and returns the axis that suits its heights."""
+    weights, losses, y = find_graph(run.problem, x)
+    chart.plot(weights, losses, color="0.55")
+    undefined = np.isnan(losses)
+    if undefined.any():
+        chart.fill_between(weights, y.low, y.high, undefined.tolist(), **_UNDEFINED)
+    return y
+
+
+def _draw_minima(chart: Axes, plane: Plane, minima: Minima, x: Axis, y: Axis) -> None:
     spots = np.array(plane.spots(minima.points, minima.losses)).reshape(-1, 2)
     in_view = (np.abs(x.shares(spots[:, 0]) - 0.5) <= 0.5) & (np.abs(y.shares(spots[:, 1]) - 0.5) <= 0.5)
     if in_view.any():
@@ -113,15 +134,6 @@ def _draw_paths(chart: Axes, subject: Subject, minima: Minima, progress: Progres
         chart.plot(
             *stars, "*", color="black", markerfacecolor="white", markersize=13, label="minimum", zorder=1.5
         )
-    notes = [stretch_note(plane, x, y, *_SHAPE), *plane.notes[:1]] if is_map else []
-    chart.set_title(_text("; ".join(filter(None, [plane.title, *notes]))), fontsize="medium", wrap=True)
-    chart.set(
-        xlim=(x.low, x.high),
-        ylim=(y.low, y.high),
-        xlabel=_text(plane.names[0]),
-        ylabel=_text([*plane.names, "loss"][1]),
-    )
-    chart.set_box_aspect(_SHAPE[1] / _SHAPE[0])
 
 
 def _text(words: str) -> str:
@@ -192,7 +204,8 @@ def _draw_losses(chart: Axes, subject: Subject, minima: Minima) -> None:
 def _drawn_steps(run: Run, place: int) -> Indices:
     """An odd stride keeps both sides of a zigzag."""
     steps = surveyed(run, 0, place)
-    thinned = steps[:: len(steps) // _MOST_POINTS | 1]
+    odd_stride = (len(steps) // _MOST_POINTS) | 1
+    thinned = steps[::odd_stride]
     return np.unique(np.concatenate([steps[: _MOST_POINTS // 10], thinned, [place]]))
 
 

@@ -37,7 +37,8 @@ def _methods(run: Run) -> list[str]:
 
 
 def _words(run: Run) -> list[_Word]:
-    words, due = [], 0  # the step at which the stage is to take over, or -1 if that is open
+    words = []
+    due: int | None = 0  # the step at which the stage is to take over, or None if that is open
     for index, stepper in enumerate(run.steppers):
         if index:
             words.append(_Word(index, "→"))
@@ -45,10 +46,10 @@ def _words(run: Run) -> list[_Word]:
         words += [_Word(index, text, True) for text in _settings(stepper, stepper is run.steppers[-1])]
         if index < len(run.legs):
             due = run.legs[index].first
-        if index and due >= 0:
+        if index and due is not None:
             words.append(_Word(index, f"at {due}"))
         length = stepper.values["steps"]
-        due = -1 if length is None or due < 0 else due + length
+        due = None if length is None or due is None else due + length
     return words
 
 
@@ -56,7 +57,8 @@ def _settings(stepper: Stepper, is_last: bool) -> list[str]:
     stage, texts = stepper.stage, []
     is_tuned = isinstance(stage.method, Method) and stage.method.rate is not None and stepper.search == "none"
     if not math.isnan(stepper.lr) and (is_tuned or stepper.lr != 1):
-        texts.append(f"η={brief(stepper.lr, 6 if stage.text('lr').replace('.', '').isdigit() else 3)}")
+        was_typed_in_digits = stage.text("lr").replace(".", "").isdigit()
+        texts.append(f"η={brief(stepper.lr, 6 if was_typed_in_digits else 3)}")
     for name, text in stage.given:
         if name in ("schedule", "search"):  # plain from their values
             texts.append(text)

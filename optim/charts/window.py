@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.optim.charts.axes import Axis, round_up, tight
+from gdtui.optim.charts.axes import NARROWEST, Axis, round_up, tight
 from gdtui.optim.charts.planes import Plane
 from gdtui.optim.linalg import Matrix, Vector, norm
 from gdtui.optim.problems.objective import Objective
@@ -30,7 +30,9 @@ class Window(NamedTuple):
     @staticmethod
     def around(points: Matrix, margin: float = 1.0, least: float | Vector = 0.0) -> "Window":
         points = points[(np.abs(points) < FURTHEST).all(axis=1)]
-        low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(2),) * 2
+        if not len(points):
+            points = np.zeros((1, 2))
+        low, high = points.min(axis=0), points.max(axis=0)
         centre, reach = (low + high) / 2, np.maximum((high - low) / 2 * margin, least)
         return Window(float(centre[0]), float(centre[-1]), float(reach[0]), float(reach[-1]))
 
@@ -75,7 +77,7 @@ class Window(NamedTuple):
         """For a canvas of this shape. Unless the window is stretched, a circle on them looks round."""
         across, up = self.across, self.up
         if not self.is_stretched:
-            unit = max(across / width, up / height, 1e-11 * max(abs(self.x), abs(self.y)))
+            unit = max(across / width, up / height, NARROWEST * max(abs(self.x), abs(self.y)))
             across, up = unit * width, unit * height
         return tight(self.x - across, self.x + across), tight(self.y - up, self.y + up)
 

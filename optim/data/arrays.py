@@ -39,10 +39,8 @@ def with_test_arrays(data: Dataset, X: ArrayLike, y: ArrayLike) -> Dataset:
     """With other rows held out. Their labels may be of one class only."""
     signs = y
     if data.classes:
-        keys, negative, positive = (
-            [category(str(label)) for label in np.ravel(y)],
-            *map(category, data.classes),
-        )
+        keys = [category(str(label)) for label in np.ravel(y)]
+        negative, positive = map(category, data.classes)
         if not set(keys) <= {negative, positive}:
             raise InputError(f"the labels to test on must be {listed(data.classes)}, like those to fit")
         signs = [1.0 if key == positive else -1.0 for key in keys]

@@ -51,9 +51,8 @@ class Body:
         while lines := self._next_block():
             text = "".join(lines)
             self.characters += len(text)
-            quick = (
-                self._quickly(text, len(lines)) if text.count(self.quote) % 2 == 0 and text.strip() else None
-            )
+            quotes_are_closed = text.count(self.quote) % 2 == 0
+            quick = self._quickly(text, len(lines)) if quotes_are_closed and text.strip() else None
             yield self._carefully(lines) if quick is None else quick
 
     def _next_block(self) -> list[str]:
@@ -78,11 +77,13 @@ class Body:
                 raise ValueError(cell)
             return column.code(cell.replace(".", ",") if commas else cell)
 
-        converters: dict[int | str, Callable[[str], float]] = dict.fromkeys(range(self.width), len)
-        for j, column in self.columns.items():
-            converters[j] = partial(word, column)
-            if not column.words:
-                del converters[j]
+        # A column with no converter is read as numbers. For an unwanted one, `len` is a quick stand-in.
+        converters: dict[int | str, Callable[[str], float]] = {}
+        for j in range(self.width):
+            if j not in self.columns:
+                converters[j] = len
+            elif self.columns[j].words:
+                converters[j] = partial(word, self.columns[j])
         text = text.replace(",", ".") if commas else text
         try:
             block = np.loadtxt(

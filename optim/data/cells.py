@@ -6,6 +6,8 @@ import unicodedata
 GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 # These are gaps among numbers, but could be categories among words.
 NUMBER_GAPS = GAPS | {"none", "missing", ".", "-", "--", "–", "—"}
+# A cell of so many characters is not searched for a number.
+_TOO_LONG = 100
 
 # Invisible marks go, and full-width forms become ASCII.
 _ORDINARY = {0xFEFF: None, 0x200B: None, **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}}
@@ -32,6 +34,9 @@ def tidy(cell: str) -> str:
 
 
 def _bare(cell: str) -> str:
+    """A cell without what may surround or group a number's digits. Empty if it is too long to be one."""
+    if len(cell) >= _TOO_LONG:
+        return ""
     text = tidy(cell)
     text = "0" if _NOTHING_OWED.fullmatch(text) else _OWED.sub(r"-\1", text)
     return _GROUP_SPACE.sub("", text.translate(_DRESSING)).removeprefix("'").strip("% ")
@@ -41,7 +46,7 @@ def number(cell: str, mark: str = ".") -> float | None:
     """The number in a cell, if any. `mark` is the decimal mark to assume for one such as 1,234."""
     if _PLAIN[mark].fullmatch(cell):  # the common case, which is several times faster
         return float(cell.replace(",", "."))
-    text = _bare(cell) if len(cell) < 100 else ""
+    text = _bare(cell)
     for decimal in (mark, "," if mark == "." else "."):
         if _READINGS[decimal].fullmatch(text):
             value = float(text.replace("," if decimal == "." else ".", "").replace(",", "."))
@@ -51,7 +56,7 @@ def number(cell: str, mark: str = ".") -> float | None:
 
 def decimal_mark(cell: str) -> str:
     """The decimal mark that a cell proves. If it proves none: "?." for 1.234, "?," for 1,234, else ""."""
-    text = _bare(cell) if len(cell) < 100 else ""
+    text = _bare(cell)
     if either := _EITHER.fullmatch(text):
         return "?" + either[1]
     fits = [mark for mark, reading in _READINGS.items() if reading.fullmatch(text)]

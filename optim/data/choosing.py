@@ -44,16 +44,18 @@ def choose(source: Source, options: DataOptions, labels: Labels, progress: Progr
         raise InputError(f"{quoted(label)} is the label, so it cannot be dropped")
     table = read(label, asked or set(names))
     _refuse_stray_row(table, options.positive)
-    if not options.label and not table.columns[-1].words:
+    if not options.label and not table.label.words:
         _refuse_rivals(label, [name for name in names[:-1] if is_label_name(name) and name not in asked])
     elif not options.label:
         is_usable = _is_usable_label(table, options.positive)
         others = [name for name in names[:-1] if name not in asked and (is_label_name(name) or not is_usable)]
         rivals = read(label, set(others)) if asked and others else table
-        note, better = _check_last(rivals, set(others)) if is_usable else _fall_back(rivals, set(others))
-        if better:
-            del table, rivals
-            label, table = better, read(better, asked or set(names))
+        if is_usable:
+            note = _check_last(rivals, set(others))
+        else:
+            label, note = _fall_back(rivals, set(others))
+            del table, rivals  # before the next reading takes as much memory again
+            table = read(label, asked or set(names))
         if note:
             table.notes.append(note)
     if label in asked:
@@ -64,26 +66,26 @@ def choose(source: Source, options: DataOptions, labels: Labels, progress: Progr
 def likely_label(source: Source, progress: Progress) -> str:
     """The label that would be chosen by default, or the last column if none would."""
     with suppress(InputError):
-        return choose(source, DataOptions(), Labels.CLASSES, progress).table.columns[-1].name
+        return choose(source, DataOptions(), Labels.CLASSES, progress).table.label.name
     return next(filter(is_label_name, reversed(source.names)), source.names[-1])
 
 
 def _refuse_stray_row(table: Table, positive: str) -> None:
     """A third label that occurs once is a total or a second header. With `positive`, it may be a class."""
-    label, codes = table.columns[-1], table.values[:, -2]
+    label, codes = table.label, table.label_values
     if len(label.levels) != 3 or len(codes) <= _FEW_ROWS:
         return
     for code, level in enumerate(label.levels):
         (rows,) = np.nonzero(codes == code)
         if len(rows) == 1 and (not positive or rows[0] == len(codes) - 1):
             raise InputError(
-                f"line {table.values[rows[0], -1]:.0f} has {quoted(level)} in {quoted(label.name)}, which "
+                f"line {table.lines[rows[0]]:.0f} has {quoted(level)} in {quoted(label.name)}, which "
                 "otherwise has two values; mend or remove that line"
             )
 
 
 def _is_usable_label(table: Table, positive: str) -> bool:
-    levels = table.columns[-1].levels
+    levels = table.label.levels
     return len(levels) <= 2 or (bool(positive) and category(positive) in map(category, levels))
 
 
@@ -100,13 +102,13 @@ def _has_two_values(values: Vector) -> bool:
     return len(others) > 0 and bool((others == others[0]).all())
 
 
-def _check_last(table: Table, rivals: Set[str]) -> tuple[str, str]:
-    """A note, and no better label, for a last column that can be fitted while others are named as labels."""
-    last = table.columns[-1].name
+def _check_last(table: Table, rivals: Set[str]) -> str:
+    """A note for a last column that can be fitted, if others are named as labels."""
+    last = table.label.name
     if not rivals or is_label_name(last):
-        return "", ""
+        return ""
     _refuse_rivals(last, _two_valued(table, rivals))
-    return f"the label is the last column, {last}, and not {listed(sorted(rivals))}; see --label", ""
+    return f"the label is the last column, {last}, and not {listed(sorted(rivals))}; see --label"
 
 
 def _refuse_rivals(last: str, rivals: list[str]) -> None:
@@ -124,8 +126,8 @@ def pointer_to_regression(label: Column) -> str:
 
 
 def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
-    """A note and another label, for a last column that has more than two values."""
-    last = table.columns[-1]
+    """Another label and a note, for a last column that has more than two values."""
+    last = table.label
     candidates = _two_valued(table, others)
     named = [name for name in candidates if is_label_name(name)]
     useful = (each for j, each in enumerate(table.columns[:-1]) if not why_left_out(each, table.values[:, j]))
@@ -133,9 +135,10 @@ def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
     leading = [first] if first in candidates and not any(map(is_label_name, others)) else []
     found, pointer = named or leading, pointer_to_regression(last)
     if len(found) == 1 and not is_label_name(last.name):
+        (label,) = found
         return (
-            f"the label is {found[0]}, as the last column has more than two values; see --label{pointer}",
-            found[0],
+            label,
+            f"the label is {label}, as the last column has more than two values; see --label{pointer}",
         )
     way_out = "choose another column with --label"
     if candidates:

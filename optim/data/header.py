@@ -21,21 +21,26 @@ def find_top(rows: Sequence[Cells], width: int, header: str) -> tuple[int, bool]
     first = next((i for i, row in enumerate(rows) if body.holds(row, header)), None)
     if first is None:  # too few rows to have anything in common
         return full[0], True
-    above = [
-        i
-        for i in range(first)
-        if i in full or (i == first - 1 and len(rows[i]) == width and _named(rows[i]) >= len(body.filled) - 1)
-    ]
+    above = [i for i in full if i < first]
+    # The row just above the data may have only one name, if it has a cell for each column.
+    nearest = first - 1
+    if first and nearest not in above:
+        row = rows[nearest]
+        if len(row) == width and _named(row) >= len(body.filled) - 1:
+            above.append(nearest)
     # A known label or a number marks a row as data with a slip in it, if there is any other choice.
     above = [i for i in above if not body.has_known_label(rows[i])] or above[:1]
     above = [i for i in above if all(is_word(cell) for cell in rows[i] if tidy(cell))] or above[:1]
     if not above:
         return first, header == "yes"
-    # Titles come before the header. But in a table of words alone, a row with rare words looks the same.
-    later = 1 if body.numeric else -1
-    return max(
-        above, key=lambda i: (min(_named(rows[i]), len(body.filled)), len(rows[i]) >= width, later * i)
-    ), True
+
+    def fitness(i: int) -> tuple[int, bool, int]:
+        names = min(_named(rows[i]), len(body.filled))
+        # Titles come before the header. But in a table of words alone, a row with rare words looks the same.
+        place = i if body.numeric else -i
+        return names, len(rows[i]) >= width, place
+
+    return max(above, key=fitness), True
 
 
 def _named(row: Cells) -> int:

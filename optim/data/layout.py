@@ -52,8 +52,11 @@ def split_rows(lines: Iterable[str], dialect: Dialect, lines_above: int = 0) -> 
 def find_layout(lines: Sequence[str], header: str, separator: str = "") -> Layout:
     """`separator` is given if it is known."""
     declared = re.match(r'"?sep=([^"\r\n])', lines[0]) if lines else None
-    skipped, text = int(bool(declared)), "".join(lines)
-    separators = [declared[1]] if declared else [separator] if separator else SEPARATORS
+    skipped = 1 if declared else 0
+    text = "".join(lines)
+    if declared:
+        separator = declared[1]
+    separators = [separator] if separator else SEPARATORS
     tables, remarks = {}, _last_remark(lines)
     for dialect in (Dialect(each, _quote(text, each)) for each in separators if each in text):
         rows = split_rows(lines[skipped:], dialect, skipped)
@@ -65,10 +68,11 @@ def find_layout(lines: Sequence[str], header: str, separator: str = "") -> Layou
     width = _usual_width(found)
     check_size(1, max(len(row.cells) for row in found))
     first, has_header = find_top([row.cells for row in found], width, header)
+    line = found[first].line
     if not has_header:
-        return Layout(dialect, [""] * width, 0, found[first].line - 1, first)
+        return Layout(dialect, [""] * width, header_line=0, lines_above=line - 1, titles=first)
     names = _names(found[first], found[first + 1 :], width, dialect.separator)
-    return Layout(dialect, names, found[first].line, found[first].line, first)
+    return Layout(dialect, names, header_line=line, lines_above=line, titles=first)
 
 
 def _last_remark(lines: Sequence[str]) -> int:

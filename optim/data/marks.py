@@ -41,7 +41,8 @@ def settle(
         for j in list(unproven):
             cell = row.cells[j] if j < len(row.cells) else ""
             if "." in cell or "," in cell:
-                seen[j].add(mark := decimal_mark(columns[j].bare(cell)))
+                mark = decimal_mark(columns[j].bare(cell))
+                seen[j].add(mark)
                 if mark in _MARKS:
                     columns[j].proof = f"'{cell.strip()}' on line {row.line}"
                     unproven.remove(j)
@@ -49,7 +50,9 @@ def settle(
             break
     anywhere, usual = _MARKS & set().union(*seen.values()), _usual(separator)
     for j, own in seen.items():
-        proven = own & _MARKS or {chosen} - {""} or anywhere
+        proven = own & _MARKS
+        if not proven:
+            proven = {chosen} if chosen else anywhere
         if len(proven) == 1:
             (columns[j].mark,) = proven
         else:
@@ -61,9 +64,12 @@ def doubtful_cell(columns: dict[int, Column], sample: Sequence[Sequence[str]]) -
     """A cell such as 1,234 that is read with a decimal comma, though none near the top shows that mark."""
     doubtful = ""
     for j, column in columns.items():
-        for cell in sample[j] if column.mark == "," and not column.words else ():
+        if column.mark != "," or column.words:
+            continue
+        for cell in sample[j]:
             mark = decimal_mark(column.bare(cell)) if "," in cell else ""
             if mark == "," or column.proof:
                 return ""
-            doubtful = doubtful or (cell.strip() if mark else "")
+            if mark and not doubtful:
+                doubtful = cell.strip()
     return doubtful

@@ -1,4 +1,4 @@
-"""From a table as read to a data set: two classes, numbers only, no gaps, and a note of each change."""
+"""From a table as read to a data set: a label, numbers only, no gaps, and a note of each change."""
 
 from collections.abc import Set
 from pathlib import Path
@@ -45,19 +45,21 @@ def read_dataset(
 def _recode(name: str, choice: Choice, wanted: Labels, positive: str, without: str) -> Dataset:
     table, named = choice
     *columns, label = table.columns
-    values, notes, labels = table.values, table.notes, table.values[:, -2]
+    values, notes, labels = table.values, table.notes, table.label_values
     used = []
     has_gaps = np.asarray(np.isnan(values).any(axis=0))
     for j, column in enumerate(columns):
         may_go = has_gaps[j] or column.words or is_id_name(column.name)  # the rest need no closer look
-        if reason := may_go and why_left_out(column, values[:, j], column.name in named):
+        reason = why_left_out(column, values[:, j], column.name in named) if may_go else ""
+        if reason:
             notes.append(f"left out {column.name}: {reason}")
         else:
             used.append(j)
-    kept = whole_rows(table, [j for j in [*used, len(columns)] if has_gaps[j]], named)
+    with_label = [*used, len(columns)]
+    kept = whole_rows(table, [j for j in with_label if has_gaps[j]], named)
     if without:
         kept &= labels != label.code(without)
-    refuse_typos(table, [*used, len(columns)], kept)
+    refuse_typos(table, with_label, kept)
 
     y, classes, label_values = _labels(label, labels[kept], wanted, positive)
     if classes:
@@ -75,16 +77,13 @@ def _recode(name: str, choice: Choice, wanted: Labels, positive: str, without: s
     for place, feature in enumerate(features):
         if feature.level is not None:
             X[:, place] = X[:, place] == feature.level
-    texts = [j for j in dict.fromkeys(feature.column for feature in features) if columns[j].words]
-    recipe = Recipe(
-        [_ingredient(columns[feature.column], feature.level) for feature in features],
-        {
-            columns[j].name: [columns[j].levels[i] for i in columns[j].in_order(values[kept, j])]
-            for j in texts
-        },
-        label.name,
-        label_values,
-    )
+    levels = {}
+    for j in dict.fromkeys(feature.column for feature in features):
+        column = columns[j]
+        if column.words:
+            levels[column.name] = [column.levels[level] for level in column.in_order(values[kept, j])]
+    ingredients = [_ingredient(columns[feature.column], feature.level) for feature in features]
+    recipe = Recipe(ingredients, levels, label.name, label_values)
     return Dataset(name, X, y, [feature.name for feature in features], classes, notes, label.name, recipe)
 
 
@@ -119,14 +118,14 @@ def whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
     if 2 * kept.sum() < accepted.sum() or not kept.any():
         worst = next((name for name in names if name not in named), names[0])
         way_out = "leave it out with --drop, or name it in --features to keep it"
-        if worst == table.columns[-1].name:
+        if worst == table.label.name:
             way_out = "it is the label, so choose a column with --label"
         raise InputError(
             f"gaps would cost {lost:,} of the {len(kept):,} rows, and {int(gaps[worst].sum()):,} are in "
             f"{quoted(worst)}; {way_out}"
         )
     if lost:
-        lines = [f"{line:.0f}" for line in table.values[~kept, -1][:_LINES_LISTED]]
+        lines = [f"{line:.0f}" for line in table.lines[~kept][:_LINES_LISTED]]
         places = ", ".join([*lines, "…"] if lost > _LINES_LISTED else lines)
         table.notes.append(
             f"left out {counted(lost, 'row')} with an empty or NA cell in {listed(names, 6)} (line {places})"
@@ -137,7 +136,9 @@ def whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
 def refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
     bad = np.argwhere(np.isinf(table.values)[:, used] & kept[:, None])
     if len(bad):
-        column, line = table.columns[used[bad[0, 1]]], int(table.values[bad[0, 0], -1])
+        row, place = bad[0]
+        column = table.columns[used[place]]
+        line = int(table.lines[row])
         cell = column.typos.get(line, "")
         value, fault = number(cell), "not a number; if the column holds codes or dates, see --drop"
         if value is not None and abs(value) > MAX_VALUE:

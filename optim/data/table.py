@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from gdtui.optim.data.columns import Column
-from gdtui.optim.linalg import Matrix
+from gdtui.optim.linalg import Matrix, Vector
 from gdtui.optim.progress import Progress
 
 
@@ -12,6 +12,19 @@ class Table(NamedTuple):
     columns: list[Column]  # the features, then the label
     values: Matrix  # a column for each of those, then each row's line in the file
     notes: list[str]
+
+    @property
+    def label(self) -> Column:
+        return self.columns[-1]
+
+    @property
+    def label_values(self) -> Vector:
+        return self.values[:, -2]
+
+    @property
+    def lines(self) -> Vector:
+        """Each row's line in the file."""
+        return self.values[:, -1]
 
 
 class Source(Protocol):

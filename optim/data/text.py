@@ -58,7 +58,8 @@ def _standard_input() -> bytes:
 def read_held(file: io.BufferedIOBase | BinaryIO, subject: str) -> bytes:
     held = io.BytesIO()
     while block := file.read(1 << 20):
-        if held.write(block) and held.tell() > MAX_HELD:
+        held.write(block)
+        if held.tell() > MAX_HELD:
             raise InputError(f"{subject} more than the limit of 1 GiB; save it as a plain file")
     return held.getvalue()
 

@@ -36,9 +36,8 @@ def read_workbook(raw: BinaryIO, refusal: Callable[[str], InputError]) -> Sheet:
             return _first_table(book.worksheets)
     except (InputError, MemoryError):
         raise
-    except (
-        Exception
-    ) as error:  # a damaged workbook fails in zipfile, in the XML parser or anywhere in openpyxl
+    except Exception as error:
+        # A damaged workbook fails in zipfile, in the XML parser or anywhere in openpyxl.
         raise InputError(
             f"this is not a text file, but a damaged workbook or zip ({error!s:.80}); save it again"
         ) from None
@@ -65,11 +64,10 @@ def _first_table(sheets: Sequence[Any]) -> Sheet:
         text, width = _as_csv(sheet.iter_rows(values_only=True))
         if width > 1:
             others = [quoted(other.title) for other in sheets if other is not sheet]
-            notes = (
-                [f"the sheet {quoted(sheet.title)} is used; to use {listed(others, 3)}, move it to the front"]
-                if others
-                else []
-            )
+            notes = []
+            if others:
+                way_out = f"to use {listed(others, 3)}, move it to the front"
+                notes.append(f"the sheet {quoted(sheet.title)} is used; {way_out}")
             return Sheet(io.StringIO(text), len(text), notes)
     raise InputError("no sheet has a table: it needs a column of features and a column of labels")
 

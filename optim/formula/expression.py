@@ -92,17 +92,26 @@ def _stable_form(name: str, args: tuple[Expr, ...]) -> Expr | None:
         return apply("exp", last)
     if name == "log" and first.name == "sigmoid":
         return -apply("softplus", -first.args[0])
-    powers = [_exponent(term) for term in last.args] if last.name == "+" else [None, None]
-    a, b = powers if powers[0] is None or powers[0].value is not None else powers[::-1]
+    if last.name != "+":
+        return None
+    # The rest are of a sum e^a + e^b. If either exponent is a number, a is.
+    a, b = map(_exponent, last.args)
     if a is None or b is None:
         return None
+    if a.value is None:
+        a, b = b, a
     if name == "log":
         return a + apply("softplus", b - a)
-    return apply("sigmoid", -b) if name == "/" and first.value == 1 and a.value == 0 else None
+    if name == "/" and first.value == 1 and a.value == 0:
+        return apply("sigmoid", -b)
+    return None
 
 
 def _exponent(term: Expr) -> Expr | None:
-    return ZERO if term.value == 1 else term.args[0] if term.name == "exp" else None
+    """The x of a term that is e^x, as 1 is."""
+    if term.value == 1:
+        return ZERO
+    return term.args[0] if term.name == "exp" else None
 
 
 class Operation(NamedTuple):

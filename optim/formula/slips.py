@@ -12,35 +12,41 @@ _NOT_MEANT = {
     r"(\\[dt]?frac\s*\{\s*d[^{}]*\}\s*\{\s*d\s*\w)": "give the loss, not its derivative",
     r"(?<![^\W\d])[^\W\d](\[)(?!\s*\d+\s*\])": "an index must be a whole number, as in w[1]",
 }
+# A name such as x2, or x12 for x1², whose digits may have been a power.
+_LIKE_A_POWER = re.compile(r"\D([2-9]\d?|1[2-4])$")
 
 
 def checked(text: str, tokens: Sequence[Token], declared: Sequence[str]) -> list[Token]:
     """The tokens, with E as the number e where it is raised to a variable power."""
     for pattern, cause in _NOT_MEANT.items():
-        if (found := re.search(pattern, visible(text))) and _is_a_factor(tokens, found.start(1)):
+        found = re.search(pattern, visible(text))
+        if found and _is_a_factor(tokens, found.start(1)):
             raise Mistake.at(text, found.start(1), cause)
     tokens = tokens if "E" in declared else _with_eulers_number(text, tokens)
-    names = {token.name for token in tokens if token.kind == "variable"}
-    # f(w) declares w1 and w2 as well, unless w itself is used.
-    stems = set(declared) - names
-    for token in tokens if declared else ():
-        if token.kind == "variable" and not (
-            token.name in declared or token.name.rstrip("0123456789") in stems
-        ):
-            raise Mistake.at(text, token.at, f"{token.name} is not among the arguments; put a number for it")
+    if declared:
+        _refuse_undeclared(text, tokens, declared)
     _refuse_transposes(text, tokens)
     _refuse_lost_powers(text, tokens, declared)
     return list(tokens)
 
 
+def _refuse_undeclared(text: str, tokens: Sequence[Token], declared: Sequence[str]) -> None:
+    variables = [token for token in tokens if token.kind == "variable"]
+    # f(w) declares w1 and w2 as well, unless w itself is used.
+    stems = set(declared) - {token.name for token in variables}
+    for token in variables:
+        if token.name not in declared and token.name.rstrip("0123456789") not in stems:
+            raise Mistake.at(text, token.at, f"{token.name} is not among the arguments; put a number for it")
+
+
 def _is_a_factor(tokens: Sequence[Token], place: int) -> bool:
     """Whether what begins at this place is in the formula, and is no argument and no right side of a sign."""
+    if not any(token.at == place for token in tokens):
+        return False
     before = [token for token in tokens if token.at < place]
-    is_read = any(token.at == place for token in tokens)
-    is_bracket = is_read and tokens[len(before)].kind in ("(", "[")
-    return is_read and (
-        not is_bracket or (bool(before) and before[-1].kind in ("variable", "number", ")", "}", "]"))
-    )
+    if tokens[len(before)].kind not in ("(", "["):
+        return True
+    return bool(before) and before[-1].kind in ("variable", "number", ")", "}", "]")
 
 
 def _exponent(tokens: Sequence[Token], at: int) -> list[Token]:
@@ -86,9 +92,6 @@ def _refuse_lost_powers(text: str, tokens: Sequence[Token], declared: Sequence[s
         if is_alone and token.is_run_on and token.name[len(letter) :] in ("2", "3", "4"):
             raise Mistake.at(text, token.at, f"{LOST_POWER}, or _ before an index")
     has_power = any("^" in (token.kind, token.name) for token in tokens)
-    if (
-        indexed
-        and not has_power
-        and all(each.is_run_on and re.search(r"\D([2-9]\d?|1[2-4])$", each.name) for each in indexed)
-    ):
+    all_look_like_powers = all(each.is_run_on and _LIKE_A_POWER.search(each.name) for each in indexed)
+    if indexed and all_look_like_powers and not has_power:
         raise Mistake.at(text, indexed[0].at, f"{LOST_POWER}, or _ before an index")

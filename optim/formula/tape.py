@@ -30,7 +30,8 @@ class Tape:
         needed = set(roots)
         for part in reversed(parts):
             if part in needed:
-                needed.update(_instruction(part)[1])
+                _, args = _instruction(part)
+                needed.update(args)
         parts = [part for part in parts if part in needed]
         numbers = list(dict.fromkeys(part.value for part in parts if part.value is not None))
         slots: dict[object, int] = {key: slot for slot, key in enumerate([*variables, *numbers])}
@@ -41,15 +42,16 @@ class Tape:
             key: object = part.name if part.value is None else part.value
             compute, args = _instruction(part)
             if compute:
-                # -1 stands for the second argument of an operation that has none.
-                a, b, *_ = *(slot_of[arg] for arg in args), -1
+                a = slot_of[args[0]]
+                b = slot_of[args[1]] if len(args) > 1 else -1  # -1 for an operation on one argument
                 key = (compute, a, b)
                 if key not in slots:
                     slots[key] = len(slots)
                     self.steps.append((compute, a, b))
             slot_of[part] = slots[key]
         # Only these three never raise on Python's floats, which are twice as fast as numpy's.
-        self.takes_floats = all(step[0] in (operator.add, operator.sub, operator.mul) for step in self.steps)
+        never_raise = (operator.add, operator.sub, operator.mul)
+        self.takes_floats = all(compute in never_raise for compute, _, _ in self.steps)
         self.results = [slot_of[root] for root in roots]
 
     def __len__(self) -> int:

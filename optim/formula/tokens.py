@@ -115,7 +115,9 @@ def tokenize(text: str) -> Tokens:
 def _letter(word: str) -> str:
     """The Greek letter that a word names, or else the word."""
     letter = GREEK.get(word.lower())
-    return word if letter is None else letter.upper() if word.istitle() else letter
+    if letter is None:
+        return word
+    return letter.upper() if word.istitle() else letter
 
 
 def _upright(character: str) -> str:
@@ -140,7 +142,8 @@ def _tokens(text: str, plain: str, at: int, declared: Sequence[str]) -> Iterator
             tokens = list(_split_word(text, found, declared))
             index = _CALLED_INDEX.match(plain, end)
             if index and not found["index"] and tokens[-1].kind == "variable":  # MATLAB's w(1)
-                tokens[-1], end = tokens[-1]._replace(name=tokens[-1].name + index[1]), index.end()
+                tokens[-1] = tokens[-1]._replace(name=tokens[-1].name + index[1])
+                end = index.end()
             yield from tokens
         elif found["raised"]:
             exponent = " " * at + unicodedata.normalize("NFKC", found[0]).translate(_PLAIN)

@@ -21,6 +21,10 @@ from gdtui.optim.linalg import Vector
 
 LOAD_SECONDS = 10  # imports can be slow
 CALL_SECONDS = 5
+# A host that nobody is left to end ends itself, after this many times its time limit.
+_ORPHAN_FACTOR = 12
+# Of the time that it takes to serve one of the file's questions, no more than this counts against its limit.
+_CHARGED_SECONDS = 0.01
 
 _alive: set[Process] = set()
 _idle: list[Process] = []
@@ -111,7 +115,7 @@ class Process:
         """The host's answer. On the way it may ask for the functions in `serve`."""
         deadline = time.monotonic() + seconds
         try:
-            self._send((action, 12 * seconds, *arguments))
+            self._send((action, _ORPHAN_FACTOR * seconds, *arguments))
             while True:
                 kind, value = self._receive(deadline - time.monotonic())
                 if kind == "done":
@@ -120,7 +124,8 @@ class Process:
                     raise ScriptError(value)
                 began = time.monotonic()
                 self._send(serve[kind](value))
-                deadline += max(0.0, time.monotonic() - began - 0.01)  # large data is not the file's fault
+                # Large data is not the file's fault.
+                deadline += max(0.0, time.monotonic() - began - _CHARGED_SECONDS)
         except queue.Empty:
             place = self._interrupt() or path
             raise Overrun(f"{place}: timed out after {seconds} s; look for an endless loop") from None

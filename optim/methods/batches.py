@@ -15,15 +15,16 @@ class Batches:
         self._length = size if sampling == "replace" else rows
         self._steps_a_line = -(-self._length // size)
         self._lines = max(1, _DRAW // self._length)
-        self._latest = (0, self._draw(0))
+        self._latest = (0, self._draw(0))  # a draw with its number, in one value, since threads share it
 
     def at(self, t: int) -> Indices:
         passes, place = divmod(t - 1, self._steps_a_line)
         number, line = divmod(passes, self._lines)
-        latest = self._latest
-        if latest[0] != number:
-            self._latest = latest = (number, self._draw(number))
-        return latest[1][line, place * self._size : (place + 1) * self._size]
+        drawn_number, drawn = self._latest
+        if drawn_number != number:
+            drawn = self._draw(number)
+            self._latest = (number, drawn)
+        return drawn[line, place * self._size : (place + 1) * self._size]
 
     def _draw(self, number: int) -> Indices:
         random = np.random.default_rng([self._seed, number])

@@ -13,12 +13,15 @@ from gdtui.optim.parameters import NUMBER, TEXT, Kind, Parameter
 
 HOST = Path(__file__).with_name("script_host.py")
 
+
+def _whole_if_it_is(text: str) -> float:
+    """A default of 1 may be a count or a rate, so a whole number stays whole and any other is allowed."""
+    value = constant(text)
+    return int(value) if value.is_integer() else value
+
+
 _SWITCH = Kind("true or false", lambda text: text.lower() == "true", ("false", "true", "False", "True"))
-# A default of 1 may be a count or a rate, so a whole number stays whole and any other is allowed.
-_WHOLE_IF_IT_IS = Kind(
-    "a number", lambda text: int(value) if (value := constant(text)).is_integer() else value
-)
-_KINDS = {bool: _SWITCH, int: _WHOLE_IF_IT_IS, str: TEXT}
+_KINDS = {bool: _SWITCH, int: Kind("a number", _whole_if_it_is), str: TEXT}
 
 
 @dataclass(frozen=True)

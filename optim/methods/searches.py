@@ -7,6 +7,8 @@ from gdtui.optim.linalg import Vector
 from gdtui.optim.problems.objective import Objective
 
 MAX_TRIALS = 100
+# Two losses that differ by less than this share are the same but for rounding.
+_ROUNDING = 1e-14
 
 
 class Trial(NamedTuple):
@@ -59,12 +61,13 @@ def wolfe(ray: Ray, eta: float, c: float, flatness: float) -> float:
     for _ in range(MAX_TRIALS):
         trial = ray.at(eta)
         # Near the minimum the losses differ by rounding alone, and only the slopes can guide.
-        if not ray.drops(trial, c) or trial.loss > low.loss + 1e-14 * abs(low.loss):
+        if not ray.drops(trial, c) or trial.loss > low.loss + _ROUNDING * abs(low.loss):
             high = trial
         elif abs(trial.slope) <= -flatness * ray.origin.slope:
             return eta
         else:
-            if trial.slope * (1 if high is None else high.eta - low.eta) >= 0:
+            towards_high = 1 if high is None else high.eta - low.eta
+            if trial.slope * towards_high >= 0:  # uphill that way, so the minimum lies back towards `low`
                 high = low
             low = trial
         eta = 4 * eta if high is None else _between(low, high)
@@ -93,7 +96,12 @@ def weak_wolfe(ray: Ray, eta: float, rounding: float, stride: float) -> float:
             short = trial
         else:
             return eta
-        eta = 3 * eta if long == math.inf else (short.eta + long) / 2 if short.eta else long / 4
+        if long == math.inf:  # no trial has been too long yet
+            eta = 3 * eta
+        elif short.eta:
+            eta = (short.eta + long) / 2
+        else:  # every trial has been too long
+            eta = long / 4
         if long < math.inf and not (ray.tells_apart(eta, short.eta) and ray.tells_apart(eta, long)):
             break
     return short.eta

@@ -77,12 +77,17 @@ def _applied(name: str, *inputs: Any) -> _Symbol:
 
 
 def parts_of(memory: Any) -> tuple[Any, ...]:
-    return () if memory is None else memory if isinstance(memory, tuple) else (memory,)
+    """A rule's memory is None, one value or a tuple of them. This gives a tuple in each case."""
+    if memory is None:
+        return ()
+    return memory if isinstance(memory, tuple) else (memory,)
 
 
 def shaped_like(memory: Any, parts: list[Any]) -> Any:
     """The reverse of `parts_of`."""
-    return None if memory is None else tuple(parts) if isinstance(memory, tuple) else parts[0]
+    if memory is None:
+        return None
+    return tuple(parts) if isinstance(memory, tuple) else parts[0]
 
 
 def trace(rule: Callable[..., Any], memory: Any) -> Trace | None:

@@ -1,1 +1,1 @@
-"""Objectives: surfaces, formulas, logistic regression and a caller's own functions."""
+"""Objectives: surfaces, formulas, losses on data, and a user's own functions or file."""

@@ -14,6 +14,8 @@ from gdtui.optim.problems.objective import Objective
 
 # A guess at the microseconds that one of the caller's functions takes.
 _CALL_COST = 10
+# The widths of central differences, as shares of 1 + |w|. Differences of differences need the wider.
+_WIDTH, _SECOND_WIDTH = 6e-6, 1e-4
 
 
 class FunctionLoss(Objective):
@@ -75,7 +77,7 @@ class FunctionLoss(Objective):
         if self._functions["Hessian"]:
             H = self._call("Hessian", w, w.shape * 2)
         else:
-            H = _differences(self._gradient, w, 6e-6 if self._functions["gradient"] else 1e-4)
+            H = _differences(self._gradient, w, _WIDTH if self.has("gradient") else _SECOND_WIDTH)
         return (H + H.T) / 2
 
     def _loss(self, w: Vector) -> Vector:
@@ -84,7 +86,7 @@ class FunctionLoss(Objective):
     def _gradient(self, w: Vector) -> Vector:
         if self._functions["gradient"]:
             return self._call("gradient", w, w.shape)
-        return _differences(self._loss, w, 6e-6)
+        return _differences(self._loss, w, _WIDTH)
 
     def _call(self, role: str, w: Vector, shape: tuple[int, ...]) -> Vector:
         function = self._functions[role]

@@ -52,7 +52,9 @@ class DataLoss(Objective):
         if options.no_standardize:
             # The intercept's column has size 1, and a column far from 0 is nearly a copy of it.
             varied = deviation > 0
-            sizes = [*np.ones(int(intercept)), *np.hypot(mean, deviation)[varied], *deviation[varied]]
+            sizes = [*np.hypot(mean, deviation)[varied], *deviation[varied]]
+            if intercept:
+                sizes.append(1.0)
             self.has_uneven_units = max(sizes, default=1) > _UNEVEN * min(sizes, default=1)
         else:
             scaling = Scaling(
@@ -87,7 +89,8 @@ class DataLoss(Objective):
         self.is_penalized = options.l2 > 0
         self.falls_with_margin = self._is_margin_falling and not self.is_penalized
         self._penalty = np.full(self.dimension, float(options.l2))
-        self._penalty[: int(self.model.scaling.intercept)] = 0
+        if self.model.scaling.intercept:
+            self._penalty[0] = 0
         self.description = _described(self.model, options)
 
     def reshaped(self, options: LossOptions) -> DataLoss:

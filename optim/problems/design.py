@@ -40,7 +40,9 @@ def sample_of(model: Model) -> Indices:
 
 def conditioned(model: Model, chosen: Indices | slice) -> Conditioned:
     sample = model.data.X[sample_of(model)]
-    middle = np.sort(sample, axis=0)[len(sample) // 2] * model.scaling.intercept
+    middle = np.sort(sample, axis=0)[len(sample) // 2]
+    if not model.scaling.intercept:  # which alone could make up for a shift
+        middle = 0 * middle
     first = int(model.scaling.intercept)
     rows = np.ones((len(model.data.y[chosen]), first + len(middle)))
     np.subtract(model.data.X[chosen], middle, out=rows[:, first:])

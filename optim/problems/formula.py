@@ -18,6 +18,8 @@ MAX_VARIABLES = 20
 _NAMED = 6
 # A tape holds an array for each of its steps, so it takes points in blocks of about this many cells.
 _TAPE_CELLS = 1_000_000
+# A default start has a loss below the first, with room to climb, and if possible a slope above the next.
+_HIGHEST_START, _LEAST_SLOPE = 1e50, 1e-9
 
 
 class FormulaLoss(Objective):
@@ -94,8 +96,8 @@ class FormulaLoss(Objective):
         candidates: list[Vector] = [size * shape for size in sizes for shape in shapes]
         for w in candidates:
             loss, g = self.evaluate(w)
-            if abs(loss) < 1e50 and np.isfinite(g).all():
-                if np.abs(g).max() > 1e-9:
+            if abs(loss) < _HIGHEST_START and np.isfinite(g).all():
+                if np.abs(g).max() > _LEAST_SLOPE:
                     return w
                 level = w if level is None else level
         return ones if level is None else level

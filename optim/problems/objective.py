@@ -16,6 +16,12 @@ from gdtui.optim.problems.options import LossOptions
 
 # Above this many weights, a default step size is found without the Hessian.
 _FEW_WEIGHTS = 100
+# Where the loss is less steep than this, or infinitely so, the start suggests no η, and the other is used.
+_LEVEL, _FALLBACK_RATE = 1e-200, 0.1
+# A steady η is halved at most so many times, and each is tried for so many steps.
+_MOST_HALVINGS, _TRIAL_STEPS = 60, 12
+# A rise below this share of the loss is rounding error.
+_ROUNDING = 1e-12
 
 
 class Scale(NamedTuple):
@@ -163,18 +169,23 @@ class Objective(ABC):
             if 0 < promised / 2 < drop <= 2 * promised:  # the model holds that far
                 reach = max(reach, norm(jump) / 2)
         steepness = max(2 * curvature, 4 * norm(g) / reach)
-        return Scale(self.steady(1 / steepness if 1e-200 < steepness < np.inf else 0.1, start), reach)
+        rate = 1 / steepness if _LEVEL < steepness < np.inf else _FALLBACK_RATE
+        return Scale(self.steady(rate, start), reach)
 
     def steady(self, rate: float, start: Vector) -> float:
         """`rate`, halved until following the gradient from `start` does not raise the loss."""
-        for _ in range(60):
-            w, (loss, g) = start, self.evaluate(start)
-            for _ in range(12):
-                w, before = w - rate * g, loss
-                loss, g = self.evaluate(w)
-                if not loss <= before + 1e-12 * abs(before):
-                    break
-            else:
+        for _ in range(_MOST_HALVINGS):
+            if self._descends(rate, start):
                 break
             rate /= 2
         return rate
+
+    def _descends(self, rate: float, w: Vector) -> bool:
+        loss, g = self.evaluate(w)
+        for _ in range(_TRIAL_STEPS):
+            before = loss
+            w = w - rate * g
+            loss, g = self.evaluate(w)
+            if not loss <= before + _ROUNDING * abs(before):
+                return False
+        return True

@@ -185,15 +185,23 @@ class Ensemble:
 
     def run(self, index: int, plan: Plan) -> Run:
         """One of them, for a verdict or a report. `plan` is the model's, with this run's settings."""
-        pieces, firsts = [self._parts[0].steps.table[:1, :, index]], [0]
-        for steps, taken in self._parts:
-            if taken[index] >= 0:
-                pieces.append(steps.table[1 : taken[index] + 1, :, index])
-                firsts.append(firsts[-1] + int(taken[index]))
-        if len(firsts) == 2:  # one stage needs no copy
-            pieces = [self._parts[0].steps.table[: firsts[-1] + 1, :, index]]
-        steps = Steps(pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
-        return _Finished(self.model, plan, steps, firsts[:-1], ENDINGS[self.endings[index]])
+        # For each stage that it came to: its rows there, and how many steps it took.
+        stages = [
+            (part.steps.table[:, :, index], int(part.taken[index]))
+            for part in self._parts
+            if part.taken[index] >= 0
+        ]
+        table = self._parts[0].steps.table[:1, :, index]  # the start
+        if len(stages) == 1:  # which needs no copy
+            ((rows, taken),) = stages
+            table = rows[: taken + 1]
+        elif stages:
+            table = np.concatenate([table, *(rows[1 : taken + 1] for rows, taken in stages)])
+        firsts, step = [], 0
+        for _, taken in stages:
+            firsts.append(step)
+            step += taken
+        return _Finished(self.model, plan, Steps(table), firsts, ENDINGS[self.endings[index]])
 
 
 class _Finished(Run):

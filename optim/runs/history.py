@@ -31,7 +31,7 @@ class History:
         self._adopt(Steps.blank(1, dimension))
         # These three are running totals.
         self.seconds: NDArray[np.float32] = np.empty(1, np.float32)
-        self.counts: NDArray[np.uint32] = np.empty((1, 3), np.uint32)
+        self.counts: NDArray[np.uint32] = np.empty((1, 3), np.uint32)  # losses, gradients and Hessians
         self.rows: NDArray[np.signedinteger[Any]] = np.empty(1, np.int64 if has_data else np.int8)
 
     @property
@@ -75,7 +75,8 @@ class History:
         new = slice(first, last)
         self.w[new], self.loss[new], self.grad_norm[new] = steps.w, steps.loss, steps.grad_norm
         self.eta[new], self.step_norm[new] = steps.eta, steps.step_norm
-        for column, totals in ((self.seconds, seconds), (self.counts, work[:, :3]), (self.rows, work[:, 3])):
+        counts, rows = work[:, :3], work[:, 3]
+        for column, totals in ((self.seconds, seconds), (self.counts, counts), (self.rows, rows)):
             column[new] = totals + (column[first - 1] if first else 0)
         self.length = last
 

@@ -32,6 +32,8 @@ _CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
 _REPORT_SECONDS = 0.003
 # Fewer steps at a time than this are as quick on the plain loop.
 _WORTH_COMPILING = 32
+# A d × d memory is kept seldom enough to take no more room than this many copies of the path.
+_PATH_COPIES = 8
 
 
 class Leg(NamedTuple):
@@ -105,9 +107,18 @@ class Run:
         is_spent = self.last >= self.capacity or self.history.rows[self.last] >= self._most_rows
         return self.ending is not None or bool(is_spent)
 
+    @property
+    def replays(self) -> bool:
+        """Whether every step can be taken again, as that of a user's file cannot."""
+        return all(stepper.replays for stepper in self.steppers)
+
     def leg_from(self, step: int) -> Leg:
         """The stage that takes the step that begins at `step`."""
         return self.legs[bisect_right(self.legs, step, key=lambda leg: leg.first) - 1]
+
+    def leg_into(self, step: int) -> Leg:
+        """The stage that took the step that ends at `step`. At the start, the one that takes the first."""
+        return self.leg_from(max(0, step - 1))
 
     def passes(self, steps: Any) -> Any:
         """The passes over the data that it took to reach a step, or each of several."""
@@ -121,7 +132,8 @@ class Run:
         missing = np.isnan(loss) | np.isnan(grad_norm)
         if self.problem.rows and missing.any():
             fresh = steps[missing]
-            loss[missing], grad_norm[missing] = found = self.problem.losses_and_slopes(history.w[fresh])
+            found = self.problem.losses_and_slopes(history.w[fresh])
+            loss[missing], grad_norm[missing] = found
             history.loss[fresh], history.grad_norm[fresh] = found
         return Measured(loss, grad_norm)
 
@@ -177,16 +189,18 @@ class Run:
 
     def _sprint(self, count: int) -> Ending | None:
         """As `_walk`, on a compiled loop. It takes no step if there is none, and fewer if that gives up."""
-        (stepper, first, t_before), history = self.legs[-1], self.history
-        if not isinstance(stepper, RuleStepper) or (loop := stepper.loop) is None:
+        stepper, first, t_before = self.legs[-1]
+        history = self.history
+        if not isinstance(stepper, RuleStepper) or stepper.loop is None:
             return None
         taken, began = self.last - first, perf_counter()
         if self._limits.steps is not None:
             count = min(count, self._limits.steps - taken)
         first_t = t_before + taken + 1
-        take = partial(loop.take, history.w[self.last], self._g, self._memory, first_t)
+        take = partial(stepper.loop.take, history.w[self.last], self._g, self._memory, first_t)
         etas = stepper.rates(first_t, count)
-        if not (stretch := take(etas)):
+        stretch = take(etas)
+        if stretch is None:
             return None
         recent = history.recent(min(taken + 1, LOOKS_BACK))
         joined = Steps(np.concatenate([recent.table, stretch.steps.table])[..., None])
@@ -273,25 +287,29 @@ class Run:
         step, memory = self.checkpoints[-1]
         if self._memory is memory:
             return
-        since, method = self.last - step, self.legs[-1].stepper.stage.method
+        since = self.last - step
+        method = self.legs[-1].stepper.stage.method
         slow = self.history.seconds[self.last] - self.history.seconds[step] > _CHECKPOINT_SECONDS
-        # A d × d memory is kept seldom enough to take no more room than a few copies of the path.
-        roomy = not (isinstance(method, Method) and method.dense) or 8 * since >= self.problem.dimension
-        if memory is None or ((since >= _CHECKPOINT_STEPS or slow) and roomy):
+        is_due = since >= _CHECKPOINT_STEPS or slow
+        is_dense = isinstance(method, Method) and method.dense
+        has_room = not is_dense or _PATH_COPIES * since >= self.problem.dimension
+        if memory is None or (is_due and has_room):
             self.checkpoints.append(Checkpoint(self.last, self._memory))
 
     @np.errstate(all="ignore")
     def borrow(self, parent: Run, step: int) -> None:
         """Saves a new branch from computing again the steps before `step`, which it shares with `parent`."""
-        if self.last or not all(stepper.replays for stepper in parent.steppers):
+        if self.last or not parent.replays:
             return
         marks = parent.checkpoints[: bisect_left(parent.checkpoints, step, key=lambda mark: mark.step)]
-        legs = [leg for leg in parent.legs if marks and leg.first <= marks[-1].step]
         if not marks or not marks[-1].step:
             return
-        self.checkpoints, self._memory = marks, marks[-1].memory
+        latest = marks[-1]
+        legs = [leg for leg in parent.legs if leg.first <= latest.step]
+        self.checkpoints = marks
+        self._memory = latest.memory
         self.legs = [leg._replace(stepper=own) for leg, own in zip(legs, self.steppers, strict=False)]
-        self.history.copy_from(parent.history, marks[-1].step + 1)
+        self.history.copy_from(parent.history, latest.step + 1)
         self._loss, self._g = self.legs[-1].stepper.evaluate(self.history.w[self.last])
         self._begin_watch()
 

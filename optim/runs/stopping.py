@@ -115,16 +115,16 @@ class Watch:
         shadow = float(w.dot(self._direction))
         if self._is_sampled:
             loss = slope = 0.0
-        if not (abs(shadow) < _SAFE_SHADOW and abs(loss) <= HUGE and slope < math.inf) and blown(
-            w, loss, slope
-        ):
+        is_surely_sound = abs(shadow) < _SAFE_SHADOW and abs(loss) <= HUGE and slope < math.inf
+        if not is_surely_sound and blown(w, loss, slope):
             return Ending("blown")
         if self._until and self._is_below_until(w, slope):
             return Ending("until")
         if self._tol:
-            rest = (
-                self._calmed(w, size, eta) if self._is_sampled else self._settled(w, shadow, size, eta, slope)
-            )
+            if self._is_sampled:
+                rest = self._calmed(w, size, eta)
+            else:
+                rest = self._settled(w, shadow, size, eta, slope)
             if rest:
                 return rest
         return Ending("steps") if self._taken == self._steps else None

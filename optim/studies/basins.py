@@ -31,11 +31,12 @@ def find_ends(model: Run, starts: Matrix, steps: int, progress: Progress) -> End
     if shares is None:
         for place, start in enumerate(starts):
             found.append(_end_of_one(model, plan, start, steps, part_of(progress, place, len(starts))))
-    for place, share in enumerate(shares or ()):
-        report = part_of(progress, place, len(shares or ()))
-        ensemble = Ensemble(model, starts[share].T, {}, steps, part_of(report, 0, 2))
-        found.append(ends_of(ensemble, lambda _: plan, part_of(report, 1, 2)))
-        del ensemble  # before the next takes as much memory again
+    else:
+        for place, share in enumerate(shares):
+            report = part_of(progress, place, len(shares))
+            ensemble = Ensemble(model, starts[share].T, {}, steps, part_of(report, 0, 2))
+            found.append(ends_of(ensemble, lambda _: plan, part_of(report, 1, 2)))
+            del ensemble  # before the next takes as much memory again
     return Ends(
         [name for each in found for name in each.verdicts], np.vstack([each.points for each in found])
     )

@@ -22,7 +22,7 @@ def affordable_runs(model: Run, steps: int) -> int:
         steps = min(steps, _FEW_STEPS)
     if can_run_together(model):
         cost = steps * (_SHARED_STEP + _SHARED_ROW * problem.rows)
-    elif problem.is_users_code or not all(stepper.replays for stepper in model.steppers):
+    elif problem.is_users_code or not model.replays:
         cost = _PROCESS
     else:
         cost = _VERDICT + steps * max(_LOOP + (0 if each.batches else each.cost) for each in model.steppers)

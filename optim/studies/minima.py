@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gdtui.optim.errors import InputError
-from gdtui.optim.linalg import Vector, norm
+from gdtui.optim.linalg import QUICK_DENSE, Vector, norm
 from gdtui.optim.methods.stages import parse_plan
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
@@ -15,6 +15,11 @@ from gdtui.optim.verdicts.bottom import find_bottom
 from gdtui.optim.verdicts.coverage import Coverage
 from gdtui.optim.verdicts.probe import Probe
 from gdtui.optim.verdicts.verdict import judge
+
+# On separable data, a loss below this is on its way to 0.
+_VANISHING = 1e-9
+# Two minima are one unless they are further apart than this share of 1 + ‖w‖.
+_APART = 1e-3
 
 
 class Minima(NamedTuple):
@@ -34,7 +39,7 @@ def known_minima(problem: Objective, progress: Progress = unwatched) -> Minima:
 
 @np.errstate(all="ignore")
 def _search(problem: Objective, progress: Progress) -> Minima:
-    optimizer, steps = ("damped-newton", 100) if problem.dimension <= 300 else ("lbfgs", 500)
+    optimizer, steps = ("damped-newton", 100) if problem.dimension <= QUICK_DENSE else ("lbfgs", 500)
     found: list[tuple[float, Vector]] = []
     for start in problem.search_starts():
         try:
@@ -42,13 +47,14 @@ def _search(problem: Objective, progress: Progress) -> Minima:
         except InputError:  # this start is outside the domain
             continue
         run.complete(steps, progress=progress)
-        w, verdict = run.history.w[run.last].copy(), judge(run, progress=progress).name
+        w = run.history.w[run.last].copy()
+        verdict = judge(run, progress=progress).name
         if verdict == "separable":
-            return Minima([], 0.0 if run.loss(run.last) < 1e-9 else run.loss(run.last))
+            return Minima([], 0.0 if run.loss(run.last) < _VANISHING else run.loss(run.last))
         if verdict != "converged" and problem.convex and not problem.smooth:  # Newton is lost on a kink
             bottom = find_bottom(Probe(problem, w, Coverage(run, run.last).units), progress)
             return Minima([bottom.w] if bottom.is_minimum else [], bottom.loss, (bottom.loss,))
-        if verdict == "converged" and all(norm(w - other) > 1e-3 * (1 + norm(w)) for _, other in found):
+        if verdict == "converged" and all(norm(w - other) > _APART * (1 + norm(w)) for _, other in found):
             found.append((run.loss(run.last), w))
     found.sort(key=lambda entry: entry[0])
     losses = tuple(loss for loss, _ in found)

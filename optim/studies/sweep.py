@@ -87,7 +87,12 @@ def _read_axis(plan: Plan, text: str, count: int) -> Axis:
     if name in _OF_THE_RUN and not owners:
         index, parameter = None, _OF_THE_RUN[name]
     else:
-        index = setters[-1] if setters else owners[0] if owners else 0
+        if setters:
+            index = setters[-1]
+        elif owners:
+            index = owners[0]
+        else:
+            index = 0  # whose `resolve` then says that there is no such parameter
         name = plan[index].resolve(name)
         parameter = plan[index].method.parameters[name]
     values = _spread(parameter, given, count) if ".." in given else list(filter(None, split_commas(given)))

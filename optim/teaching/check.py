@@ -12,7 +12,7 @@ from gdtui.optim.linalg import Vector
 from gdtui.optim.methods.method import silent
 from gdtui.optim.methods.stage import Stage
 from gdtui.optim.methods.stages import parse_plan, script_names
-from gdtui.optim.methods.stepper import Halt
+from gdtui.optim.methods.stepper import Halt, Stepper
 from gdtui.optim.problems.catalog import ProblemSpec, load_problem
 from gdtui.optim.runs.explain import Explainer, Explanation
 from gdtui.optim.runs.run import Run, make_stepper
@@ -26,6 +26,10 @@ TOLERANCE = 1e-7  # relative to the step
 _VISIBLE = 1000  # times the difference that is allowed
 _STEPS_TO_TELL = 3  # that are taken after the first difference, to tell which slip it is
 _NAN = "step returned NaN"
+# The reference has diverged once a weight is this large, and its steps are compared no further.
+_DIVERGED = 1e30
+# What the varied case multiplies each shared parameter by. ε must grow a lot before it shows in a step.
+_VARIED_BY = {"lr": 0.7, "beta": 0.7, "beta1": 0.7, "beta2": 0.7, "eps": 1000}
 
 
 class Case(NamedTuple):
@@ -46,18 +50,20 @@ class Case(NamedTuple):
         )
 
 
+_TINY_GRADIENTS = Case("valley", (1e-5, 1e-6), "tiny gradients{eps}")
+_OTHER_VALUES = Case("valley", None, "other values of the parameters", varied=True)
 CASES = (
     Case("valley", None, "the rule itself{bias}{count}"),
-    Case("valley", (1e-5, 1e-6), "tiny gradients{eps}"),
+    _TINY_GRADIENTS,
     Case("valley", (1, 0), "a gradient that is zero in one coordinate"),
     Case("rosenbrock", None, "large gradients that change sign"),
     Case("himmelblau", (0, -1), "{bend}"),
     Case("iris", None, "five weights"),
     Case("x^4 + x", None, "one weight"),
-    Case("valley", None, "other values of the parameters", varied=True),
+    _OTHER_VALUES,
 )
 # Those on which a wrong pairing of parameters shows.
-_TELLING_CASES = (CASES[-1], CASES[1])
+_TELLING_CASES = (_OTHER_VALUES, _TINY_GRADIENTS)
 
 
 class Difference(NamedTuple):
@@ -104,9 +110,12 @@ class Outcome(NamedTuple):
     @property
     def smallest(self) -> Comparison:
         """Of those that differ: with the fewest weights, then the earliest, then the plainest."""
-        differing = [(each, each.difference) for each in self.comparisons if each.difference]
-        sizes = [(each.run.problem.dimension, each.steps, -round(found.gap, 2)) for each, found in differing]
-        return differing[sizes.index(min(sizes))][0]
+
+        def size(comparison: Comparison) -> tuple[int, int, float]:
+            assert comparison.difference
+            return comparison.run.problem.dimension, comparison.steps, -round(comparison.difference.gap, 2)
+
+        return min((each for each in self.comparisons if each.difference), key=size)
 
 
 class Sides(NamedTuple):
@@ -118,16 +127,17 @@ class Sides(NamedTuple):
         """With each number that they share changed, which a file that ignores one will not follow."""
         mine, reference, values = self.mine, self.reference, self.reference.values()
         for own, name in self.pairing.items():
-            if name in ("lr", "eps", "beta", "beta1", "beta2"):
-                text = brief(values[name] * (1000 if name == "eps" else 0.7))
+            if name in _VARIED_BY:
+                text = brief(values[name] * _VARIED_BY[name])
                 mine, reference = mine.changed({own: text}), reference.changed({name: text})
         return Sides(mine, reference, self.pairing)
 
 
 def read_reference(against: str) -> Stage:
-    reference, *others = parse_plan(against) if not script_names(against) else (None,)
-    if reference is None or others:
+    plan = () if script_names(against) else parse_plan(against)  # to parse a file's name would run it
+    if len(plan) != 1:
         raise InputError("--against takes one built-in optimizer, as in: mine.py --against adagrad")
+    (reference,) = plan
     if reference.values().get("batch"):
         raise InputError("a file is given the full gradient, so check it against an optimizer with no batch")
     return reference
@@ -191,49 +201,61 @@ def compare(sides: Sides, case: Case) -> Comparison:
     """Both sides step from the reference's points, so that rounding cannot grow into a difference."""
     mine, reference, _ = sides.varied() if case.varied else sides
     run = _reference_run(reference, case)
-    stepper, memory, path = make_stepper(mine, run.problem, run.start, 0), None, run.history.w
-    found = Comparison(case, 0, run, [])
+    stepper = make_stepper(mine, run.problem, run.start, seed=0)
+    memory = None
+    found = Comparison(case, steps=0, run=run, points=[])
     for k in range(run.last):
-        if not np.abs(path[k + 1]).max() < 1e30 or (found.difference and k > found.steps + _STEPS_TO_TELL):
+        w, following = run.history.w[k], run.history.w[k + 1]
+        if not np.abs(following).max() < _DIVERGED:
             break
+        if found.difference and k > found.steps + _STEPS_TO_TELL:
+            break
+        loss, g = run.problem.evaluate(w)
         try:
-            theirs, _, _, memory, _ = stepper.step(
-                path[k], *run.problem.evaluate(path[k]), k + 1, memory, silent
-            )
+            theirs, _, _, memory, _ = stepper.step(w, loss, g, k + 1, memory, silent)
         except Halt as halt:
-            if _NAN not in str(halt):
-                return (
-                    found
-                    if found.difference
-                    else found._replace(steps=k, failure=str(halt), timed_out=halt.timed_out)
-                )
-            found.points.append(np.full(len(run.start), np.nan))
-            difference = Difference(Explainer(run)(k), found.points[-1], {})
-            return (
-                found
-                if found.difference
-                else found._replace(steps=k, difference=difference, failure=str(halt))
-            )
+            return _halted(found, k, halt)
         found.points.append(theirs)
-        if not found.difference and not _is_at(theirs, path[k], path[k + 1]):
-            state: dict[str, Any] = {}
-            stepper.recall(
-                path[k], memory, k + 1, lambda name, _, value, state=state: state.setdefault(name, value)
-            )
+        if found.difference:
+            continue
+        if not _is_at(theirs, w, following):
+            state = _state_after(stepper, w, memory, k + 1)
             found = found._replace(steps=k, difference=Difference(Explainer(run)(k), theirs, state))
-        # Any rule agrees with a step that is lost in rounding.
-        if (
-            not found.difference
-            and (np.abs(path[k + 1] - path[k]) > _VISIBLE * _allowed(path[k], path[k + 1])).any()
-        ):
+        elif _is_visible(w, following):
             found = found._replace(steps=k + 1)
     return found
 
 
+def _halted(found: Comparison, k: int, halt: Halt) -> Comparison:
+    """How a comparison ends if the user's file fails at step k. An earlier difference comes first."""
+    returned_nan = _NAN in str(halt)
+    if returned_nan:
+        found.points.append(np.full(len(found.run.start), np.nan))
+    if found.difference:
+        return found
+    if returned_nan:
+        difference = Difference(Explainer(found.run)(k), found.points[-1], state={})
+        return found._replace(steps=k, difference=difference, failure=str(halt))
+    return found._replace(steps=k, failure=str(halt), timed_out=halt.timed_out)
+
+
+def _state_after(stepper: Stepper, w: Vector, memory: Any, t: int) -> dict[str, Any]:
+    state: dict[str, Any] = {}
+    stepper.recall(w, memory, t, lambda name, _, value: state.setdefault(name, value))
+    return state
+
+
+def _is_visible(w: Vector, following: Vector) -> bool:
+    """Any rule agrees with a step that is lost in rounding, so such a step is not counted."""
+    return bool((np.abs(following - w) > _VISIBLE * _allowed(w, following)).any())
+
+
 def check(mine: Stage, reference: Stage) -> Outcome:
-    sides, comparisons = matched(mine, reference), []
+    sides = matched(mine, reference)
+    comparisons = []
     for case in CASES:
-        comparisons.append(comparison := compare(sides, case))
+        comparison = compare(sides, case)
+        comparisons.append(comparison)
         if comparison.failure and not comparison.difference:  # it would again, and a time-out takes seconds
             return Outcome(sides, comparisons, None)
     if not any(each.steps or each.difference for each in comparisons):

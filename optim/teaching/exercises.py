@@ -42,9 +42,9 @@ def _polynomial(*terms: tuple[float, str]) -> ProblemSpec:
     text = ""
     for factor, variables in terms:
         if factor:
-            text += (
-                f" {'-' if factor < 0 else '+'} {'' if abs(factor) == 1 else f'{abs(factor):g} '}{variables}"
-            )
+            sign = "-" if factor < 0 else "+"
+            size = "" if abs(factor) == 1 else f"{abs(factor):g} "
+            text += f" {sign} {size}{variables}"
     return ProblemSpec(text.removeprefix(" + ").strip())
 
 
@@ -110,19 +110,19 @@ def exercise(optimizer: str, seed: int, number: int) -> Exercise:
     """The same arguments give the same exercise. With no optimizer, the methods take turns."""
     name = optimizer or list(_MAKERS)[number % len(_MAKERS)]
     draw = random.Random(f"{name} {seed} {number}")
-    while not is_fair(candidate := _MAKERS[name](draw)):
-        pass
-    return candidate
+    while True:
+        candidate = _MAKERS[name](draw)
+        if is_fair(candidate):
+            return candidate
 
 
 def is_fair(candidate: Exercise) -> bool:
     """Whether its numbers are short, and each slip that changes the next point changes it in its own way."""
     move = candidate.move()
-    if (
-        move is None
-        or not _is_short(move.w)
-        or not (move.estimate.all() and move.w.all() and (move.w + move.s).all())
-    ):
+    if move is None or not _is_short(move.w):
+        return False
+    has_a_zero = not (move.estimate.all() and move.w.all() and (move.w + move.s).all())
+    if has_a_zero:
         return False
     if move.hessian is not None and not _is_short(move.s):
         return False

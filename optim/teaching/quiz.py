@@ -106,14 +106,11 @@ def _givens(move: Explanation, true: Values, weights: Sequence[int]) -> list[str
         )
 
     givens = [f"w = {chosen(move.w)}"]
+    before = parts_of(move.memory)
     for name, place in true.remembered.items():
-        before = parts_of(move.memory)
-        if (
-            place < len(before)
-            and before[place] is not None
-            and np.size(before[place]) <= len(move.w) * _MOST_MATRIX
-        ):
-            givens.append(f"{name} so far = {chosen(before[place])}")
+        part = before[place] if place < len(before) else None
+        if part is not None and np.size(part) <= len(move.w) * _MOST_MATRIX:
+            givens.append(f"{name} so far = {chosen(part)}")
     schedule = stepper.stage.text("schedule") if stepper.search == "none" else ""
     if not math.isnan(true.lr):
         givens.append(f"η = {written_out(true.lr)}" + (f" × {schedule}" if schedule else ""))

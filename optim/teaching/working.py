@@ -12,8 +12,9 @@ from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.methods.tracing import parts_of
 from gdtui.optim.runs.explain import Explanation
 
-# The values so far, by name: w, lr, the rule's parameters, and then, in order, t, eta, g, memory, each value
-# that the rule notes, kept (the memory for the next step) and next (w + s).
+# The values so far, by name. At first they are w, lr, terms, fixed (the η that a file may have written into
+# it) and parameters (the rule's own). Then come, in order, t, eta, g, memory, each value that the rule notes,
+# kept (the memory for the next step) and next (w + s).
 Values = SimpleNamespace
 # What to use in place of some of them. Each function finds the true value already among the values.
 Variant = Mapping[str, Callable[[Values], Any]]
@@ -80,11 +81,15 @@ def work_out(situation: Situation, variant: Variant = _AS_IT_IS) -> Values:
         )
     else:
         s, kept = note("s", "", situation.recorded_step), None
-    places = {
-        name: i for name, value in noted.items() for i, part in enumerate(parts_of(kept)) if part is value
-    }
+    remembered = {}
+    for name, value in noted.items():
+        for place, part in enumerate(parts_of(kept)):
+            if part is value:
+                remembered[name] = place
     kept = note("kept", "", kept)
-    vars(values).update({name: parts_of(kept)[i] for name, i in places.items()}, remembered=places)
+    for name, place in remembered.items():  # a slip in what is kept shows under these names too
+        setattr(values, name, parts_of(kept)[place])
+    values.remembered = remembered
     note("next", "", situation.w + s)
     return values
 

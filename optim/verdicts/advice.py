@@ -6,7 +6,7 @@ from enum import Enum
 
 import numpy as np
 
-from gdtui.optim.linalg import MAX_DENSE, Vector
+from gdtui.optim.linalg import MAX_DENSE, QUICK_DENSE, Vector
 from gdtui.optim.methods.method import Method
 from gdtui.optim.methods.parameters import DEFAULT_TOL, MAX_STEPS
 from gdtui.optim.methods.rates import default_rate, round_down
@@ -32,6 +32,10 @@ _FAIR_PACE = 0.1
 _TYPED_WEIGHTS = 4
 # The parameters that have suspicions of their own. Any other that was set is suspected as it is.
 _SEEN_TO = ("lr", "schedule", "batch", "sampling", "search", "steps", "until")
+# A stage that holds up the next is cut to so many steps.
+_SHORT_STAGE = 10
+# An η within this share of the stable limit is at the limit, but for rounding.
+_AT_THE_LIMIT = 1e-9
 _ONLY_ROUNDING = "all that is left to gain is rounding error"
 _NOISE = "that is the batches' noise"
 _NO_MINIMUM = "the way down goes on from here, with no minimum in sight"
@@ -78,7 +82,7 @@ def _penalty(run: Run, k: int, progress: Progress) -> Remedy:
     """Any penalty gives a minimum. A run that went uphill may need more than that to reach it."""
     cause = "a penalty gives it one"
     alone = Remedy(cause, {"l2": "0.01"})
-    if run.loss(k) <= run.loss(0) or not all(stepper.replays for stepper in run.steppers):
+    if run.loss(k) <= run.loss(0) or not run.replays:
         return alone
     also = f"{cause}, and its steps were too long"
     for remedy in (
@@ -92,36 +96,57 @@ def _penalty(run: Run, k: int, progress: Progress) -> Remedy:
     return alone
 
 
+def _lowest_step(run: Run, k: int) -> int:
+    losses = run.history.loss[: k + 1]
+    return int(np.where(np.isfinite(losses), losses, math.inf).argmin())
+
+
+def _standing(run: Run, k: int) -> float:
+    """The loss that a run has come to: its last or, if it was cut off while it bounced, a recent mean."""
+    has_stopped = k == run.last and run.ending and run.ending.cause in ("stopped", "until")
+    if has_stopped or not math.isfinite(run.loss(k)):
+        return run.loss(k)
+    return trend(run, k).standing
+
+
 class _Case:
+    """A run that fell short at step k, with the bottom that it should have reached and the gap to that."""
+
     def __init__(self, run: Run, k: int, fault: Fault, bottom: Bottom | None, progress: Progress) -> None:
         self.run, self.k, self.fault, self.progress = run, k, fault, progress
         self.problem = run.problem
-        self.stepper, self.stage_start, _ = run.leg_from(max(0, k - 1))
+        leg = run.leg_into(k)
+        self.stepper, self.stage_start = leg.stepper, leg.first
+
         # A run that went astray is judged from the lowest point that it reached.
-        anchor = k
-        if fault is Fault.TOO_LONG:
-            losses = run.history.loss[: k + 1]
-            anchor = int(np.where(np.isfinite(losses), losses, math.inf).argmin())
+        anchor = _lowest_step(run, k) if fault is Fault.TOO_LONG else k
         covered = Coverage(run, anchor)
         self.probe = Probe(self.problem, covered.w, covered.units)
         self.bottom = bottom or find_bottom(self.probe, progress)
         self.has_leapt = False  # over a minimum, to lower ground that has none
         if not self.bottom.is_minimum and anchor:
-            first = Probe(self.problem, run.start, Coverage(run, 0).units)
-            from_start = find_bottom(first, progress)
-            self.has_leapt = from_start.is_minimum and self.probe.loss < from_start.loss - self.probe.rounding
-            if self.has_leapt:
-                self.fault, self.probe = Fault.TOO_LONG, first
-            if from_start.is_minimum and (self.fault is Fault.TOO_LONG or from_start.loss < self.bottom.loss):
-                self.bottom = from_start
-        has_stopped = k == run.last and run.ending and run.ending.cause in ("stopped", "until")
-        standing = run.loss(k) if has_stopped or not math.isfinite(run.loss(k)) else trend(run, k).standing
+            self._look_from_the_start()
+
+        standing = _standing(run, k)
         self.standing = standing if self.bottom.loss <= standing < run.loss(0) else run.loss(0)
         self.gap = self.standing - self.bottom.loss
         self.is_at_the_bottom = abs(standing - self.bottom.loss) <= self.probe.noise
         self.has_kink = not self.problem.smooth and (
             self.probe.has_kink() or Probe(self.problem, self.bottom.w, covered.units).has_kink()
         )
+
+    def _look_from_the_start(self) -> None:
+        """With no minimum ahead of the run, one below its start may be the bottom that it missed."""
+        at_start = Probe(self.problem, self.run.start, Coverage(self.run, 0).units)
+        missed = find_bottom(at_start, self.progress)
+        if not missed.is_minimum:
+            return
+        self.has_leapt = self.probe.loss < missed.loss - self.probe.rounding
+        if self.has_leapt:
+            self.fault = Fault.TOO_LONG
+            self.probe = at_start
+        if self.fault is Fault.TOO_LONG or missed.loss < self.bottom.loss:
+            self.bottom = missed
 
     def at_the_bottom(self) -> Remedy:
         run = self.run
@@ -136,12 +161,12 @@ class _Case:
         return Remedy(_ONLY_ROUNDING)
 
     def first_that_works(self) -> Remedy | None:
-        # A user's file is never run again unasked, so a change to it cannot be tried out.
-        can_rehearse = all(stepper.replays for stepper in self.run.steppers)
-        best, best_share, untried = None, _HELPS, None
+        best, best_share = None, _HELPS
+        untried = None  # the first whose trial was cut short, but had gone down by then
         for cause, changes in self._suspects():
             remedy = Remedy(cause, changes)
-            if not can_rehearse:
+            # A user's file is never run again unasked, so a change to it cannot be tried out.
+            if not self.run.replays:
                 return remedy._replace(is_sure=False)
             outcome = rehearse(self.run, self.k, remedy, self.progress)
             if outcome is None or self._has_run_off(outcome):
@@ -157,10 +182,10 @@ class _Case:
 
     def _has_run_off(self, outcome: Outcome) -> bool:
         """Whether a trial passed the minimum by, and found no other."""
-        if (
-            not self.bottom.is_minimum
-            or outcome.loss >= self.bottom.loss - _HELPS * self.gap - self.probe.noise
-        ):
+        if not self.bottom.is_minimum:
+            return False
+        clearly_below = self.bottom.loss - _HELPS * self.gap - self.probe.noise
+        if outcome.loss >= clearly_below:
             return False
         trial = outcome.run
         return classify(trial.problem, Coverage(trial, trial.last), self.progress).kind != "converged"
@@ -179,11 +204,9 @@ class _Case:
         if self.fault is Fault.UNFINISHED:
             remedy = _more_steps(self.run, self.k)
             is_in_doubt = not (self.bottom.is_minimum or self.problem.convex or remedy.cause)
-            return (
-                remedy._replace(cause="no minimum has been found ahead", is_sure=False)
-                if is_in_doubt
-                else remedy
-            )
+            if is_in_doubt:
+                return remedy._replace(cause="no minimum has been found ahead", is_sure=False)
+            return remedy
         if self.has_leapt:
             return Remedy(self._leap)
         if self.stepper.batches and self.fault is Fault.TOO_LONG:
@@ -260,7 +283,7 @@ class _Case:
             yield _NOISE, {"batch": str(min(10 * stepper.values["batch"], self.problem.rows))}
         is_descent = stepper.replays and stepper.memory is None and not stepper.batches
         limit = self._stable_limit() if is_descent else math.inf
-        if rate >= limit * (1 - 1e-9):
+        if rate >= limit * (1 - _AT_THE_LIMIT):
             cause = f"η = {brief(rate, 6)} is not below 2/λmax = {brief(limit)} at the minimum"
             yield cause, {"lr": brief(round_down(0.9 * limit))}
         usual = self._usual_rate()
@@ -289,8 +312,8 @@ class _Case:
         size = run.history.step_norm[self.k]
         if ending == "until":
             yield "that bound is too loose", {"until": ""}
-        if stepper is not run.steppers[-1] and self.k - self.stage_start > 10:
-            yield "the next stage is still waiting", {"steps": "10"}
+        if stepper is not run.steppers[-1] and self.k - self.stage_start > _SHORT_STAGE:
+            yield "the next stage is still waiting", {"steps": str(_SHORT_STAGE)}
         if stepper.values.get("schedule") and run.history.eta[self.k] < rate:
             cause = f"the schedule holds η down to {brief(run.history.eta[self.k])}"
             yield cause, {"schedule": ""}
@@ -316,7 +339,7 @@ class _Case:
             cause = self._leap
         elif math.isnan(self.run.loss(self.k)):
             cause = "a line search keeps the steps inside the domain"
-        for optimizer in ("damped-newton", "lbfgs") if self.problem.dimension <= 300 else ("lbfgs",):
+        for optimizer in ("damped-newton", "lbfgs") if self.problem.dimension <= QUICK_DENSE else ("lbfgs",):
             if optimizer != name:
                 yield cause, {OPTIMIZER: optimizer}
                 if self.run.tol:

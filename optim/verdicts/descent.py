@@ -27,6 +27,8 @@ _FIRST_TRIAL, _LAST_MOVE, _ASIDE = 1e-9, 1e-13, 1e-3
 _STRIDE = 1e-2
 # A move that gains nothing visible counts as progress only if it is longer than this.
 _IDLE_MOVE = 1e-7
+# After so many such moves in a row, the descent is at rest.
+_MOST_IDLE = 2
 
 
 class Landing(NamedTuple):
@@ -63,9 +65,13 @@ def _round(probe: Probe, start: Vector, units: Vector, progress: Progress, curve
     memory: Any = ()
     if curved and problem.dimension <= MAX_DENSE:
         memory = (z, g * units, _inverse_hessian(problem, w, units))
-    reach = math.inf if problem.convex else _FIRST_TRIAL if curved else _ASIDE
-    stride = math.inf if problem.convex else _STRIDE
-    idle, trials_left = 0, min(max(_ROUND_COST / problem.cost, _FEWEST_TRIALS), _MOST_TRIALS)
+    if problem.convex:  # there is no other basin to leap into
+        reach = stride = math.inf
+    else:
+        reach = _FIRST_TRIAL if curved else _ASIDE
+        stride = _STRIDE
+    trials_left = min(max(_ROUND_COST / problem.cost, _FEWEST_TRIALS), _MOST_TRIALS)
+    idle = 0
     while trials_left > 0 and not blown(w, loss, 0.0):
         progress(0.0)
         here = Here(z, g * units, 1, 1.0, problem.hessian)
@@ -85,7 +91,7 @@ def _round(probe: Probe, start: Vector, units: Vector, progress: Progress, curve
         loss, g = problem.evaluate(w)
         reach = max(reach, 3 * moved)
         idle = idle + 1 if before - loss <= rounding and moved < _IDLE_MOVE else 0
-        if moved < _LAST_MOVE or idle == 2:
+        if moved < _LAST_MOVE or idle == _MOST_IDLE:
             return Landing(w, loss, at_rest=True)
     return Landing(w, loss, at_rest=False)
 

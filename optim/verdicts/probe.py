@@ -12,6 +12,11 @@ from gdtui.optim.problems.objective import Objective
 _RADII = np.array([1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.3, 1, 3])
 # A rise must be this many times the rounding error. Less may be a pole, where that error is vast.
 _CLEARLY = 300
+# The two distances, in units, at which a kink is looked for. From the far one to the near one, a smooth bend
+# shrinks to 1e-4 of itself and a kink's to 1e-2. The share that tells them apart lies between.
+_KINK_RADII, _KINK_SHARE = (1e-6, 1e-4), 3e-3
+# The distances, in units, by which a pole is approached, and the share of its last gain that each must match.
+_POLE_RADII, _POLE_SHARE = (1e-4, 1e-6, 1e-8, 1e-10), 0.99
 _LAST_PLACE = float(np.finfo(float).eps)
 
 
@@ -76,15 +81,16 @@ class Probe:
     def has_kink(self) -> bool:
         """Whether the slope jumps here. A smooth bend shrinks as the square of the distance."""
         axes = np.diag(self.units)
-        near, far = (np.abs(self.changes(r * axes) + self.changes(-r * axes)) for r in (1e-6, 1e-4))
-        return bool(((near > self.clear_rise) & (near > 3e-3 * far)).any())
+        near, far = (np.abs(self.changes(r * axes) + self.changes(-r * axes)) for r in _KINK_RADII)
+        return bool(((near > self.clear_rise) & (near > _KINK_SHARE * far)).any())
 
     def has_pole(self) -> bool:
         """Whether the loss drops without limit here, as log|x| does: each step nearer gains no less."""
         for axis in np.vstack([np.diag(self.units), -np.diag(self.units)]):
-            losses = self.problem.losses(self.w + np.outer([1e-4, 1e-6, 1e-8, 1e-10], axis))
+            losses = self.problem.losses(self.w + np.outer(_POLE_RADII, axis))
             gains = -np.diff(losses)
-            if gains[0] > _CLEARLY * _LAST_PLACE * abs(losses[0]) and (gains[1:] > 0.99 * gains[:-1]).all():
+            is_real = gains[0] > _CLEARLY * _LAST_PLACE * abs(losses[0])
+            if is_real and (gains[1:] > _POLE_SHARE * gains[:-1]).all():
                 return True
         return False
 

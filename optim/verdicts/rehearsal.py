@@ -32,7 +32,7 @@ def followed(run: Run, k: int, remedy: Remedy) -> Run:
     if OPTIMIZER in changes:
         plan = list(parse_plan(changes[OPTIMIZER]))
     elif own := {name: value for name, value in changes.items() if name not in SCENE_SETTINGS}:
-        index = run.steppers.index(run.leg_from(max(0, k - 1)).stepper)
+        index = run.steppers.index(run.leg_into(k).stepper)
         plan[index] = plan[index].changed(own)
     start = [float(part) for part in changes["start"].split(",")] if "start" in changes else run.start
     return Run(problem, tuple(plan), start, float(changes.get("tol", run.tol)), run.seed)

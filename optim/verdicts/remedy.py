@@ -11,7 +11,7 @@ SCENE_SETTINGS = ("start", "tol", "l2", "no-standardize")
 
 class Remedy(NamedTuple):
     cause: str
-    changes: Mapping[str, str] = {}  # by name; an empty text restores the default. None is known if empty
+    changes: Mapping[str, str] = {}  # by name, if any are known. An empty text restores the default
     is_sure: bool = True  # False if it could not be tried out
 
 

@@ -125,7 +125,8 @@ def _raised_rows(A: Matrix, offsets: Vector, direction: Vector) -> Indices:
     sizes = np.abs(direction)
     sizes[0] += offsets @ sizes  # the values were rounded before their offsets were taken off
     gains, terms = A @ direction, np.abs(A) @ sizes
-    return np.flatnonzero((gains > _RAISED * terms) & (gains >= -_TIED * terms).all())
+    lowers_none = (gains >= -_TIED * terms).all()
+    return np.flatnonzero(gains > _RAISED * terms) if lowers_none else np.empty(0, np.intp)
 
 
 def _by_fitting(problem: Objective, model: Model, progress: Progress) -> Separation:

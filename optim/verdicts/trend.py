@@ -14,7 +14,9 @@ from gdtui.optim.runs.run import Run
 _BLOCKS = 8
 # A difference between two quarters is clear above this many standard errors, and absent below the next.
 _CLEAR, _ABSENT = 3.0, 1.0
+# A change below this share of the loss is rounding error.
 _ROUNDING = 1e-14
+# So many of the last steps are all looked at, however few of the others are.
 _IN_A_ROW = 6
 # Steps that have grown by this factor, and go on growing, may be running away.
 RUNAWAY = 10
@@ -43,11 +45,11 @@ def trend(run: Run, k: int) -> Trend:
     rounding = _ROUNDING * float(np.abs(last).max())
     # The last third of the run, as a slow swing must not pass for a steady fall.
     recent = np.concatenate([third[len(third) * 2 // 3 :], last])
-    changes, final = np.diff(recent), float(last[-1])
+    final = float(last[-1])
     # A few losses that are far apart can fall steadily while those between them bounce.
-    changes = np.append(
-        changes, np.diff(run.measured(np.arange(max(0, k - _IN_A_ROW), k + 1)).loss)[-(k // 3 + 1) :]
-    )
+    in_a_row = run.measured(np.arange(max(0, k - _IN_A_ROW), k + 1)).loss
+    last_changes = np.diff(in_a_row)[-(k // 3 + 1) :]
+    changes = np.append(np.diff(recent), last_changes)
     if np.ptp(recent) <= rounding:
         return Trend(Course.LEVEL, final, later[0] - final)
     if changes.max() <= rounding:
@@ -97,9 +99,12 @@ def is_running_away(run: Run, k: int) -> bool:
     history = run.history
     if k < 4 or history.eta[k] < history.eta[k - 1]:  # a falling η may yet come into the stable range
         return False
+    # The longest step of each quarter must outdo that of the one before.
     marks = [k * quarter // 4 for quarter in range(5)]
-    longest = [history.step_norm[first + 1 : last + 1].max() for first, last in pairwise(marks)]
-    if not (longest[1] < longest[2] < longest[3] and longest[3] > RUNAWAY * history.step_norm[1]):
+    _, second, third, fourth = (
+        history.step_norm[first + 1 : last + 1].max() for first, last in pairwise(marks)
+    )
+    if not (second < third < fourth and fourth > RUNAWAY * history.step_norm[1]):
         return False
     stepper = run.leg_from(k - 1).stepper
     # Such a rule's steps are bounded by η, so a burst of them, as Adam makes, comes to an end.

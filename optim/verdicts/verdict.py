@@ -40,6 +40,12 @@ _SETTLING = ("converged", "stalled", "flat", "max-steps")
 _FAULTS = {Course.FALLING: Fault.UNFINISHED, Course.SINKING: Fault.UNFINISHED, Course.LEVEL: Fault.TOO_SHORT}
 # A loss that is this near a minimum's, as a share of 1 + |loss|, is given as the minimum's own.
 _UNSEEN = 1e-6
+# Beyond this, a Hessian that is not finite may have overflowed, and is not called undefined.
+_FAR_OUT = 1e30
+# Newton was thrown only if the slope that H cannot meet accounts for this share of the climb.
+_UNMET_CLIMB = 0.01
+# A point is lower only if it is so by more than this share of the loss.
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -134,18 +140,19 @@ def _names(problem: Objective, weights: tuple[int, ...]) -> str:
     """The features among these weights. The intercept is named only if it is alone."""
     names = [problem.weights[i] for i in weights]
     # Several indicators of one column may stand for its base value, which has none.
-    columns = Counter(name.partition("=")[0] for name in names)
-    names = [column if columns[column := name.partition("=")[0]] > 1 else name for name in names]
+    columns = [name.partition("=")[0] for name in names]
+    uses = Counter(columns)
+    names = [column if uses[column] > 1 else name for name, column in zip(names, columns, strict=True)]
     return listed([name for name in dict.fromkeys(names) if name != "intercept"] or names, 6)
 
 
 def _uses_hessian(run: Run, k: int) -> bool:
-    return run.leg_from(max(0, k - 1)).stepper.stage.is_curved
+    return run.leg_into(k).stepper.stage.is_curved
 
 
 def _blown(run: Run, k: int, progress: Progress) -> Finding:
     w, before, loss = run.history.w[k], run.history.w[k - 1], run.loss(k)
-    is_newtons = np.isnan(w).any() and np.abs(before).max() < 1e30 and _uses_hessian(run, k)
+    is_newtons = np.isnan(w).any() and np.abs(before).max() < _FAR_OUT and _uses_hessian(run, k)
     # A Hessian that has all but vanished is defined, and its step overflows.
     if is_newtons and not np.isfinite(run.problem.hessian(before.copy())).all():
         return Finding("undefined", f"The Hessian is not defined at {point(before)}.", Fault.TOO_LONG)
@@ -178,7 +185,9 @@ def _thrown(run: Run, k: int) -> Finding | None:
         return None
     here = solve(problem.hessian(w), problem.gradient_at(w))
     climb = run.loss(k) - run.loss(0)
-    if not has_lost_curvature(problem, here.rank) or abs(here.unmet @ (w - run.start)) < 0.01 * climb:
+    if not has_lost_curvature(problem, here.rank):
+        return None
+    if abs(here.unmet @ (w - run.start)) < _UNMET_CLIMB * climb:
         return None
     if not problem.smooth and here.rank >= solve(problem.hessian(run.start), run.start).rank:
         return None
@@ -217,10 +226,8 @@ def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
         text = f"It stopped at {here}, a {kind}, where the loss curves {shape}."
         return Finding(kind, text, Fault.WRONG_POINT, point=level_point)
     if kind == "converged":
-        if (
-            loss - bottom.loss <= _UNSEEN * (1 + abs(loss))
-            and covered.shortfall(bottom.w - covered.w).max() <= AT_SHARE
-        ):
+        is_as_low = loss - bottom.loss <= _UNSEEN * (1 + abs(loss))
+        if is_as_low and covered.shortfall(bottom.w - covered.w).max() <= AT_SHARE:
             text = f"{stop} at a local minimum, {here}, where the loss is {brief(loss, 6)}."
         else:
             text = f"{stop} at {here}, near a local minimum {_beside(bottom, covered.w, loss)}."
@@ -234,7 +241,7 @@ def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
         text = f"{stop} at {here}, short of a minimum {_beside(bottom, covered.w, loss)}."
         return Finding(kind, text, fault, bottom)
     found = "and lower points beyond"
-    if not bottom.loss < loss - 1e-14 * abs(loss):
+    if not bottom.loss < loss - _ROUNDING * abs(loss):
         found = "and no lower point nearby; but that does not show it to be a minimum"
     arrived = "climbed to" if loss > run.loss(0) else "stopped at"
     text = f"It {arrived} {here}, with ‖g‖ = {slope}, a loss of {brief(loss, 6)}, {found}."

@@ -43,7 +43,9 @@ def _to_an_end(desk: Desk, far: int) -> None:
     if far:
         stride = session.pace.stride(END_STRIDE)
         session.limit = (session.step // stride + 1) * stride
-    session.go_to(session.limit or 0 if far else 0)
+        session.go_to(session.limit)
+    else:
+        session.go_to(0)
 
 
 def _toggle_play(desk: Desk, _: int) -> None:
@@ -99,7 +101,7 @@ def _fit(desk: Desk) -> None:
 
 
 def _begin_moving(desk: Desk) -> None:
-    cameras(desk)
+    cameras(desk)  # refuses if no chart shows the start
     desk.moving_start = True
     desk.begin_gesture("start", holds_fast=True)
 
@@ -139,16 +141,20 @@ def _switch_glyphs(desk: Desk, _: int) -> None:
     desk.tell(f"Glyphs: {glyphs.name}. Press b again if they look wrong.")
 
 
+def _help_column(titles: list[str], spell: Callable[[str], str]) -> list[str]:
+    """Some groups of keys, with an empty line between each two."""
+    lines: list[str] = []
+    for title in titles:
+        if lines:
+            lines.append("")
+        lines.append(title.upper())
+        lines += [f"{binding.keys:8}{spell(binding.about)}" for binding in GROUPS[title]]
+    return lines
+
+
 def _help(desk: Desk, _: int) -> None:
-    spell = desk.look.glyphs.spell
-    columns = [
-        [
-            line
-            for title in titles
-            for line in [title.upper(), *(f"{each.keys:8}{spell(each.about)}" for each in GROUPS[title]), ""]
-        ][:-1]
-        for titles in (list(GROUPS)[:2], list(GROUPS)[2:])
-    ]
+    titles, spell = list(GROUPS), desk.look.glyphs.spell
+    columns = _help_column(titles[:2], spell), _help_column(titles[2:], spell)
     lines = [f" {left:38}{right}" for left, right in zip_longest(*columns, fillvalue="")]
     desk.dialog = Pager("Keys", [*lines, "Boxes or gaps in the charts? Your font lacks braille: press b."])
     desk.dialog.columns = 80

@@ -32,11 +32,8 @@ class AnswerLine(Dialog):
 
     def press(self, key: str, scroll: Scroll | None) -> Action | None:
         if key == "enter":
-            return (
-                partial(give, self._desk, self._study, self._line.text.strip())
-                if self._line.text.strip()
-                else None
-            )
+            answer = self._line.text.strip()
+            return partial(give, self._desk, self._study, answer) if answer else None
         self._line.press(key)
         self.error = ""
         return None
@@ -60,8 +57,10 @@ def takes(desk: Desk, study: Study, key: str) -> bool:
     if choices and key in map(str, range(1, count + 1)):
         study.choice = int(key) - 1
     elif choices and key in ("up", "down") and (study.is_locked or desk.is_on_lesson):
-        by = 1 if key == "down" else -1
-        study.choice = min(0, by) % count if study.choice is None else (study.choice + by) % count
+        if study.choice is None:
+            study.choice = 0 if key == "down" else count - 1
+        else:
+            study.choice = (study.choice + (1 if key == "down" else -1)) % count
     elif choices and key == "enter":
         if study.choice is None:
             raise InputError(f"choose first, with 1 to {count} or up and down")

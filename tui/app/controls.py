@@ -51,7 +51,9 @@ def _press(desk: Desk, key: str) -> None:
     _bring_picture_up_to_date(desk)
     if not desk.dialog:
         _begin(desk, partial(_act, desk, key))
-    elif action := close if key == "escape" else desk.dialog.press(key, desk.picture.find(Scroll)):
+    elif key == "escape":
+        desk.perform(close)
+    elif action := desk.dialog.press(key, desk.picture.find(Scroll)):
         desk.perform(action)
 
 
@@ -131,8 +133,8 @@ def _act(desk: Desk, key: str) -> None:
         desk.moving_start = False
     elif key == "escape":
         # An export is given up only when there is nothing else to stop.
-        session = desk.session
-        desk.cancel(exports_too=not (desk.is_between_scenes or desk.playing or session.step < session.wanted))
+        is_busy = desk.is_between_scenes or desk.playing or desk.session.step < desk.session.wanted
+        desk.cancel(exports_too=not is_busy)
     elif key == "enter" and desk.study and desk.study.is_done:
         studying.turn_page(desk, 1)
     elif key == "enter":

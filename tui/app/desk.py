@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 1000, 10_000)  # steps a second
 _UNDO_DEPTH = 100
+_SHORTEST_FRAME = 1 / 30  # seconds, while playing
 # The slot of the one task that keys wait for. That of an export is its path.
 _TASK = "task"
 PREDICTING = "setting the question"  # the label of the task that comes before a prediction
@@ -60,19 +61,24 @@ class Desk:
     def __init__(
         self, race: Race, look: Look, jobs: Jobs, study: Study | None = None, record: Record | None = None
     ) -> None:
-        self.session, self.look, self.study = Session(race, jobs, as_keys), look, study
+        self.session = Session(race, jobs, as_keys)
+        self.look = look
+        self.study = study
         self.record = study.record if study else record or Record()
         self.panes = Panes()
         self.dialog: Dialog | None = None
         self.message, self.is_error = "", False
-        self.speed, self.moving_start = 5, False
+        self.speed = 5  # one of SPEEDS
+        self.moving_start = False  # the arrows move the start
         self.focus = Focus.LESSON if study else Focus.OPTIMIZER
         self.slider = "lr"  # the one that + and - move
         self.dragged: Callable[[int, int], None] | None = None  # is told where the mouse is dragged to
         # The settings with which entries of the lists were left: by name, and by run and name.
         self.left_problems: dict[str, Scene] = {}
         self.left_optimizers: dict[int, dict[str, str]] = {}
-        self._gesture = self._last_gesture = self._remembered_gesture = ""
+        self._gesture = ""  # what this key or click moves: a slider, a list or the start
+        self._last_gesture = ""  # what the one before it moved
+        self._remembered_gesture = ""  # the one whose first move is on the undo list already
         self.size = (80, 24)
         # The last frame, with the race and the dialog that it shows. Keys act on what it has attached.
         self.picture = Grid.blank(0, 0, look)
@@ -82,7 +88,7 @@ class Desk:
         self._played: float | None = None  # the time up to which playing has been turned into steps
         self._undo: list[Scene] = []
         self._tasks: dict[str, Task] = {}
-        self._asker: Dialog | None = None
+        self._asker: Dialog | None = None  # the dialog whose action is being performed
         self.typed_ahead: deque[Action] = deque()  # the keys that came between scenes
         self._is_rejoining = False  # the runs are on their way to the step that the next key is for
         self.session.catch_up()
@@ -184,7 +190,8 @@ class Desk:
         """
         session = self.session
         before = None if afresh else session.race
-        remember &= not self._gesture or self._gesture != self._remembered_gesture
+        if self._gesture and self._gesture == self._remembered_gesture:
+            remember = False  # it is undone with the gesture's first move
         self._remembered_gesture = self._gesture
 
         def arrive(race: Race) -> None:
@@ -224,7 +231,8 @@ class Desk:
             camera.hold(holds_fast)
 
     def end_gesture(self) -> None:
-        self._last_gesture, self._gesture, self.session.looks_ahead = self._gesture, "", False
+        self._last_gesture, self._gesture = self._gesture, ""
+        self.session.looks_ahead = False
         self.session.guess = None
         self.panes.release_cameras()
 
@@ -291,7 +299,9 @@ class Desk:
             self.tell(self.record.trouble, is_error=True)
             self.record.trouble = ""
         self._keep_secrets()
-        return None if self._played is None else max(1 / 30, self._played + 1 / self.speed - monotonic())
+        if self._played is None:
+            return None
+        return max(_SHORTEST_FRAME, self._played + 1 / self.speed - monotonic())
 
     def _keep_secrets(self) -> None:
         """Hides the next move while it is being asked for."""

@@ -250,11 +250,19 @@ class Pager(Dialog):
         self._top = 0
 
     def _wrapped(self, grid: Grid) -> list[str]:
-        return [part for line in self._lines for part in ([line[1:]] if line[:1] == " " else grid.wrap(line))]
+        rows: list[str] = []
+        for line in self._lines:
+            if line.startswith(" "):
+                rows.append(line[1:])
+            else:
+                rows += grid.wrap(line)
+        return rows
 
     def press(self, key: str, scroll: Scroll | None) -> Action | None:
-        if key in ("enter", "q", "?"):
-            return (self._then if key == "enter" else None) or close
+        if key == "enter":
+            return self._then or close
+        if key in ("q", "?"):
+            return close
         if scroll:
             moves = _MOVES | {"j": 1, "k": -1, " ": scroll.page, "home": -scroll.most, "end": scroll.most}
             self._top = scroll.clamped(scroll.clamped(self._top) + moves.get(key, 0))

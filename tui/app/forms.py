@@ -95,6 +95,17 @@ def _shared_fields(desk: Desk) -> Fields:
     return option_fields(scene, names, rows=str(BLOB_ROWS), dims=str(BLOB_DIMS), **usual)
 
 
+def _vary_fields(desk: Desk) -> list[Field]:
+    """One for each of a sweep's two parameters. While both are empty, they show the default ranges."""
+    first, second, *_ = (*desk.scene.vary, "", "")
+    usual_first, usual_second, *_ = (*default_ranges(desk.session.run), "")
+    about_second = "a second parameter, such as beta=0..0.95, makes a map"
+    return [
+        Field("vary", first, OPTIONS["vary"].help, placeholder=usual_first),
+        Field("and vary", second, about_second, placeholder="" if first else usual_second),
+    ]
+
+
 def chart_form(desk: Desk) -> None:
     scene, problem = desk.scene, desk.session.problem
     names, varied = ["y_axis", "x_axis"], []
@@ -102,17 +113,7 @@ def chart_form(desk: Desk) -> None:
         names.append("pair")
     if "sweep" in scene.view:
         names += ["target", "steps"]
-        usual = [*default_ranges(desk.session.run), ""]
-        first, second, *_ = (*scene.vary, "", "")
-        varied = [
-            Field("vary", first, OPTIONS["vary"].help, placeholder=usual[0]),
-            Field(
-                "and vary",
-                second,
-                "a second parameter, such as beta=0..0.95, makes a map",
-                placeholder="" if first else usual[1],
-            ),
-        ]
+        varied = _vary_fields(desk)
     elif "basins" in scene.view:
         names.append("steps")
     options = option_fields(
@@ -127,7 +128,7 @@ def chart_form(desk: Desk) -> None:
         new = with_options(desk.scene, options)
         if varied:
             new = new._replace(vary=tuple(field.text for field in varied if field.text))
-            read_axes(desk.session.run, new.vary)
+            read_axes(desk.session.run, new.vary)  # refuses a bad range while the form can still say so
         desk.display(
             new._replace(show=tuple(name for name, field in overlays.items() if field.text == "yes"))
         )

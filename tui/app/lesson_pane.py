@@ -39,12 +39,10 @@ def _question(study: Study, ruler: Grid) -> list[_Line]:
     for index, option in enumerate(question.choices):
         is_chosen = index == study.choice
         lead = f"{'>' if is_chosen else ' '} {index + 1}) "
-        for place, text in enumerate(ruler.wrap(option.text, ruler.width - 4 - len(lead))):
-            lines.append(
-                _Line(
-                    (" " * len(lead) if place else lead) + text, Ink.CHOSEN if is_chosen else Ink.TEXT, index
-                )
-            )
+        ink = Ink.CHOSEN if is_chosen else Ink.TEXT
+        for text in ruler.wrap(option.text, ruler.width - 4 - len(lead)):
+            lines.append(_Line(lead + text, ink, index))
+            lead = " " * len(lead)
     return lines if question.choices else [*lines, _Line(_ANSWER, Ink.BOLD, is_answer=True)]
 
 
@@ -87,15 +85,21 @@ def _lines(study: Study, desk: Desk, pane: Grid) -> tuple[list[_Line], list[_Lin
     success = _goal(study, pane, "Done", Ink.GOOD) if is_goal_last else _praise(study, pane)
     now = [*success, *_wrapped(pane, study.why)]
     body = _body(study, pane)
-    return body if len(body) + len(now) <= pane.height - 2 or not study.why else [], now
+    if study.why and len(body) + len(now) > pane.height - 2:
+        return [], now
+    return body, now
 
 
 def lesson_height(study: Study, ruler: Grid, roomy: bool) -> int:
-    """Enough for the page at each of its stages, with a row for a reply, so that the charts hold still."""
+    """Enough for the page at each of its stages, with room for a reply, so that the charts hold still."""
     body, goal = len(_body(study, ruler)), len(_goal(study, ruler))
     why = len(_wrapped(ruler, study.page.texts.get("why", []))) + max(1, goal)
     asked = len(_question(study, ruler))
-    return 2 + max(body + max(asked, goal + bool(asked)) + 1 + roomy, why + body * roomy)
+    praise = 1 if asked else 0  # above the goal, once the question is answered
+    reply = 2 if roomy else 1
+    while_open = body + max(asked, praise + goal) + reply
+    when_done = body + why if roomy else why
+    return 2 + max(while_open, when_done)
 
 
 def rows_short(study: Study, desk: Desk, pane: Grid) -> int:
@@ -128,11 +132,9 @@ def draw_lesson(pane: Grid, desk: Desk, study: Study) -> Scroll:
     for row, line in enumerate(lines, -top):
         x = 0
         for place, piece in enumerate(line.text.split("`")):
-            is_code ^= bool(place)
-            # A key in a goal is set off strongly, or "press - until" would not read as a key at all.
-            is_key = is_code and len(piece) == 1 and line.ink == Ink.KEY and not study.is_asking
-            ink = Ink.CHOSEN if is_key else Ink.BOLD if is_code and line.ink != Ink.CHOSEN else line.ink
-            x = inside.write(x, row, piece, ink)
+            if place:  # past a backtick, whose partner may be on another line
+                is_code = not is_code
+            x = inside.write(x, row, piece, _code_ink(piece, line, study) if is_code else line.ink)
         if 0 <= row < inside.height:
             _draw_controls(inside.part(0, row, inside.width, 1), desk, study, line, is_typing)
     keys = _keys(study)
@@ -140,6 +142,12 @@ def draw_lesson(pane: Grid, desk: Desk, study: Study) -> Scroll:
         keys = f"↓ more  {keys}"
     pane.write_right(pane.width - 1, pane.height - 1, f" {keys} ", Ink.KEY if study.is_done else Ink.DIM)
     return scroll
+
+
+def _code_ink(code: str, line: _Line, study: Study) -> int:
+    """A key in a goal is set off strongly, or "press - until" would not read as a key at all."""
+    is_key = len(code) == 1 and line.ink == Ink.KEY and not study.is_asking
+    return Ink.CHOSEN if is_key or line.ink == Ink.CHOSEN else Ink.BOLD
 
 
 def _draw_controls(row: Grid, desk: Desk, study: Study, line: _Line, is_typing: bool) -> None:

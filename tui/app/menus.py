@@ -1,7 +1,7 @@
 """The menus: problems, optimizers, files and views."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from gdtui.tui.views.view import Offers
 
 _TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".gz", ".svm", ".libsvm", ".py")
 _MOST_FILES = 5000
+_RIGHT, _LEFT, _WHOLE = "the right pane", "the left pane", "the whole width"
 
 
 def problem_menu(desk: Desk) -> None:
@@ -54,15 +55,14 @@ def _understood(formula: str) -> str:
 
 def optimizer_menu(desk: Desk, add: bool = False) -> None:
     choose = partial(edits.add_run if add else edits.choose_optimizer, desk)
-    title, listing = "Add a run" if add else "Optimizer", choices.optimizers(desk)
+    title = "Add a run" if add else "Optimizer"
+    listing = choices.optimizers(desk)
     items = [Item(each.label, each.about, partial(choose, each.text)) for each in choices.OPTIMIZERS]
     items.append(
         Item("file…", "your own step(w, g, state) in Python", partial(file_menu, desk, ".", (".py",), choose))
     )
-    current, prompt = (
-        listing.choices[listing.current].label,
-        "type a name, or settings too, as in adam:lr=0.1",
-    )
+    current = listing.choices[listing.current].label
+    prompt = "type a name, or settings too, as in adam:lr=0.1"
     desk.dialog = Menu(
         title, items, current, prompt, lambda text: Item(text, "as typed", partial(choose, text))
     )
@@ -85,7 +85,7 @@ def file_menu(desk: Desk, folder: str, endings: tuple[str, ...], choose: Callabl
     except OSError as error:
         raise InputError(f"cannot list {quoted(folder)}: {error.strerror}") from None
     names = [
-        name + "/" * is_folder
+        f"{name}/" if is_folder else name
         for is_folder, name in sorted(entries)
         if is_folder or name.lower().endswith(endings)
     ]
@@ -99,7 +99,7 @@ def file_menu(desk: Desk, folder: str, endings: tuple[str, ...], choose: Callabl
 class ViewMenu(Menu):
     """Tab chooses which pane the view goes in."""
 
-    _PLACES = ("the right pane", "the left pane", "the whole width")
+    _PLACES = (_RIGHT, _LEFT, _WHOLE)
     hint = "tab changes the pane, enter chooses, esc closes"
 
     def __init__(self, desk: Desk) -> None:
@@ -118,9 +118,20 @@ class ViewMenu(Menu):
         return super().press(key, scroll)
 
     def _show(self, name: str) -> None:
-        scene = self._desk.scene
-        others = [view for view in (*scene.view[:: -1 if self._place else 1], "path", "loss") if view != name]
-        self._desk.display(scene._replace(view=((others[0], name), (name, others[0]), (name,))[self._place]))
+        scene, place = self._desk.scene, self._PLACES[self._place]
+        views: tuple[str, ...]
+        if place == _RIGHT:
+            views = (_companion(name, scene.view), name)
+        elif place == _LEFT:
+            views = (name, _companion(name, reversed(scene.view)))
+        else:
+            views = (name,)
+        self._desk.display(scene._replace(view=views))
+
+
+def _companion(name: str, shown: Iterable[str]) -> str:
+    """The view for the other pane: the first of those shown, or else of the usual two, that is not `name`."""
+    return next(view for view in (*shown, "path", "loss") if view != name)
 
 
 def view_menu(desk: Desk) -> None:

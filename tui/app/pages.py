@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdtui.optim.data.builtin import DATA_SETS
+from gdtui.optim.runs.explain import Explanation
 from gdtui.optim.wording import brief, counted, point
 from gdtui.tui.app.desk import Desk
 from gdtui.tui.app.dialogs import Pager
@@ -19,33 +20,43 @@ _MATRIX_CORNER = 6
 def details(desk: Desk) -> None:
     """Every weight of the selected run's move, one a line."""
     session, ruler = desk.session, Grid.blank(min(_WIDE, desk.size[0]) - 4, 1, desk.look)
-    run, names = session.run, session.problem.weights
+    run = session.run
     lines = [desk.scene.optimizer[session.selected]]
     if verdict := session.verdict(run):
         lines += [f"{verdict.name}: {session.reason(run, verdict)}"]
     if move := session.explanation(run):
         lines += ["", f"The move from t = {move.step} to {move.step + 1}", *summary(move, run.tol, ruler), ""]
-        every = arithmetic(move)
-        vectors = [line for line in every if np.shape(line.value) == (len(names),)]
-        lines += ["; ".join(label(line) for line in vectors if line.formula)]
-        rows = [["", *(line.name for line in vectors)]]
-        rows += [[name, *(figure(line.value[i]) for line in vectors)] for i, name in enumerate(names)]
-        lines += _table(rows, ruler)
-        for line in every:
-            if np.ndim(line.value) == 2:
-                corner = line.value[:_MATRIX_CORNER, :_MATRIX_CORNER]
-                lines += ["", label(line) + ", its top left corner" * (corner.size < line.value.size)]
-                lines += _table([["", *map(figure, row)] for row in corner], ruler)
-            elif np.shape(line.value) != (len(names),):
-                lines += [f"{label(line)} = {scalar_text(line.value)}"]
+        lines += _arithmetic_in_full(move, session.problem.weights, ruler)
         if move.trials:
-            rows = [
-                [str(i), figure(trial.eta), figure(trial.loss), figure(trial.slope)]
-                for i, trial in enumerate(move.trials, 1)
-            ]
-            lines += ["", *_table([["trial", "η", "loss", "slope"], *rows], ruler)]
+            lines += ["", *_trials(move, ruler)]
     desk.dialog = Pager(f"Run {session.selected + 1} in full", lines)
     desk.dialog.columns = _WIDE
+
+
+def _arithmetic_in_full(move: Explanation, names: Sequence[str], ruler: Grid) -> list[str]:
+    """A table of the vectors, with a row for each weight, and then the matrices and the scalars."""
+    quantities = arithmetic(move)
+    vectors = [line for line in quantities if np.shape(line.value) == (len(names),)]
+    rows = [["", *(line.name for line in vectors)]]
+    rows += [[name, *(figure(line.value[i]) for line in vectors)] for i, name in enumerate(names)]
+    lines = ["; ".join(label(line) for line in vectors if line.formula), *_table(rows, ruler)]
+    for line in quantities:
+        if np.ndim(line.value) == 2:
+            corner = line.value[:_MATRIX_CORNER, :_MATRIX_CORNER]
+            is_cut = corner.size < line.value.size
+            lines += ["", f"{label(line)}, its top left corner" if is_cut else label(line)]
+            lines += _table([["", *map(figure, row)] for row in corner], ruler)
+        elif np.shape(line.value) != (len(names),):
+            lines.append(f"{label(line)} = {scalar_text(line.value)}")
+    return lines
+
+
+def _trials(move: Explanation, ruler: Grid) -> list[str]:
+    """A table of what the line search tried."""
+    rows = [["trial", "η", "loss", "slope"]]
+    for number, trial in enumerate(move.trials, 1):
+        rows.append([str(number), figure(trial.eta), figure(trial.loss), figure(trial.slope)])
+    return _table(rows, ruler)
 
 
 def info(desk: Desk) -> None:

@@ -64,7 +64,7 @@ class Prediction(Dialog):
         names = ", ".join(session.problem.weights[i] for i in weights)
         self.remark = remark or f"for {names}"
         self._line = TextLine()
-        self._settled: list[bool] = []  # for each part that is over, whether it was answered
+        self._settled: list[bool] = []  # for each part that is over, whether it was got right
         self._wrong = self._all_wrong = 0  # tries at this part, and at all of them
         self._reply: tuple[str, int] = ("A formula will do, and three right digits are enough.", Ink.DIM)
 
@@ -74,7 +74,12 @@ class Prediction(Dialog):
 
     @property
     def keys(self) -> list[tuple[str, str]]:
-        onward = "go on" if self._is_over else "check" if self._line.text else "show this part"
+        if self._is_over:
+            onward = "go on"
+        elif self._line.text:
+            onward = "check"
+        else:
+            onward = "show this part"
         return [("enter", onward), ("escape", "leave"), ("q", "quit")]
 
     def press(self, key: str, scroll: Scroll | None) -> Action | None:
@@ -141,7 +146,8 @@ class Prediction(Dialog):
                 self._line.draw(field, form_of(len(ask.expected.truth)))
             elif place < len(self._settled):
                 end = field.write(0, 0, written_out(ask.expected.truth), Ink.BOLD)
-                field.write(end + 2, 0, *(("✓", Ink.GOOD) if self._settled[place] else ("shown", Ink.DIM)))
+                mark, ink = ("✓", Ink.GOOD) if self._settled[place] else ("shown", Ink.DIM)
+                field.write(end + 2, 0, mark, ink)
             else:
                 field.write(0, 0, "?", Ink.DIM)
         inside.paragraph(len(givens) + len(self._quiz.asks), *self._reply)

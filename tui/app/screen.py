@@ -20,6 +20,7 @@ _ROOMY = (110, 28)
 # From this many rows on there is room for a lesson above them.
 _TALL = 30
 _CHART_BESIDE_A_LESSON, _LENT_TO_A_REPLY = 10, 2  # rows
+_PANES_BELOW_A_LESSON = 21  # rows that the charts, the step and the runs always keep
 
 Placed = dict[Focus, Grid]  # where the panes that can have the focus are
 
@@ -37,13 +38,18 @@ def draw_screen(desk: Desk) -> Grid:
         pane = next((pane for focus, pane in placed.items() if focus.value == desk.dialog.unfolds), None)
         desk.dialog.draw(grid.part(0, 1, columns, rows - 1), pane.box if pane else None)
     elif desk.message:
-        lines = grid.wrap(desk.message, columns - 2)[: rows - 2]
-        # In a lesson it takes the footer's place, so as not to cover the page.
-        area = grid.part(0, rows - (not desk.study) - len(lines), columns, len(lines))
-        area.clear()
-        for row, line in enumerate(lines):
-            area.write(1, row, line, Ink.BAD if desk.is_error else Ink.KEY)
+        _draw_message(grid, desk)
     return grid
+
+
+def _draw_message(grid: Grid, desk: Desk) -> None:
+    lines = grid.wrap(desk.message, grid.width - 2)[: grid.height - 2]
+    # In a lesson it takes the footer's place, so as not to cover the page.
+    bottom = grid.height if desk.study else grid.height - 1
+    area = grid.part(0, bottom - len(lines), grid.width, len(lines))
+    area.clear()
+    for row, line in enumerate(lines):
+        area.write(1, row, line, Ink.BAD if desk.is_error else Ink.KEY)
 
 
 def draw_scene(grid: Grid, desk: Desk, found: Sequence[Slider]) -> Placed:
@@ -93,7 +99,7 @@ def _draw_with_lesson(body: Grid, desk: Desk, study: Study) -> tuple[Grid, dict[
     """Returns the lesson's pane, and each view's."""
     session, views, is_roomy = desk.session, desk.scene.view, body.height >= _TALL
     if is_roomy:
-        top = min(lesson_height(study, body, is_roomy), body.height - 21)
+        top = min(lesson_height(study, body, is_roomy), body.height - _PANES_BELOW_A_LESSON)
         # A page asks for the step as a view for the sake of small screens. Here it has a pane of its own.
         spare = "loss" if "path" in views else "path"
         names = [spare if name == "step" else name for name in views]

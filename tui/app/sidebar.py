@@ -100,10 +100,8 @@ def _draw_list(pane: Grid, desk: Desk, focus: Focus, listing: Listing) -> None:
             inside.write(1, y, f"× {choice.label}{reason}", Ink.FRAME)
         choose = partial(_in_focus, desk, focus, choices.choose, desk, listing, index)
         inside.part(0, y, inside.width, 1).attach(Button(choose))
-    above, below = (
-        [row for row in part if row is not None] for part in (rows[:first], rows[first + len(shown) :])
-    )
-    _say_what_is_hidden(pane, len(above), len(below))
+    above, below = rows[:first], rows[first + len(shown) :]
+    _say_what_is_hidden(pane, len(above) - above.count(None), len(below) - below.count(None))
     about = inside.wrap(listing.choices[listing.current].about, inside.width - 2)
     if len(rows) + len(about) < inside.height:
         for y, line in enumerate(about, inside.height - len(about)):
@@ -119,20 +117,26 @@ def _draw_settings(pane: Grid, desk: Desk, found: Sequence[Slider]) -> None:
     _say_what_is_hidden(pane, first, len(found) - first - inside.height)
 
 
+def _choose_slider(desk: Desk, name: str) -> None:
+    desk.focus = Focus.SETTINGS
+    desk.slider = name
+
+
 def _draw_slider(line: Grid, desk: Desk, slider: Slider, is_chosen: bool) -> None:
     """Its name, its track and its value."""
-    ink = Ink.DIM if not is_chosen else Ink.CHOSEN if desk.focus is Focus.SETTINGS else Ink.BOLD
+    ink = Ink.DIM
+    if is_chosen:
+        ink = Ink.CHOSEN if desk.focus is Focus.SETTINGS else Ink.BOLD
     left = max(_LABEL_COLUMNS + 2, line.write(0, 0, f" {slider.label} ", ink, line.width // 2))
     line.write_right(line.width, 0, slider.shown, Ink.BOLD if is_chosen else Ink.DIM)
-    line.attach(Button(partial(_in_focus, desk, Focus.SETTINGS, setattr, desk, "slider", slider.name)))
+    line.attach(Button(partial(_choose_slider, desk, slider.name)))
     track = line.part(left, 0, line.width - left - max(_VALUE_COLUMNS, line.measure(slider.shown)) - 1, 1)
     if track.width < 2:
         return
     handle = round(slider.share * (track.width - 1))
     track.write(0, 0, "─" * track.width, Ink.FRAME)
-    track.write(
-        0, 0, "━" * handle + "●" if is_chosen else "─" * handle + "●", Ink.KEY if is_chosen else Ink.DIM
-    )
+    rule = "━" if is_chosen else "─"
+    track.write(0, 0, rule * handle + "●", Ink.KEY if is_chosen else Ink.DIM)
 
     def move(column: int, row: int) -> None:
         desk.focus = Focus.SETTINGS

@@ -21,6 +21,8 @@ _PENALTIES = (0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 _SCHEDULES = ("", "1/sqrt(t)", "1/t")
 # The track of a rate spans these powers of ten, and more if its value is beyond them.
 _LOWEST_POWER, _HIGHEST_POWER = -3, 1
+_LAST_FINITE_POWER = 308
+_TINY = 1e-5  # a default below this, as of ε, matters only by its power of ten
 
 
 class Slider(NamedTuple):
@@ -74,37 +76,43 @@ def sliders(desk: Desk) -> list[Slider]:
         scene_at = partial(setting, parameter.name, exact)
         if slider := _own_slider(parameter, values[parameter.name], scene_at):
             found.append(slider)
-    if (
-        problem.rows
-        and "batch" in values
-        and all(each.name != "batch" for each in found)
-        and stepper.search == "none"
-    ):
-        sizes = [*(2**power for power in range((problem.rows - 1).bit_length())), problem.rows]
-        size = values["batch"] or problem.rows
-        text = "all" if size == problem.rows else str(size)
-        found.append(Slider("batch", size, sizes, partial(setting, "batch", exact), text))
-    if "schedule" in values and all(each.name != "schedule" for each in stage.method.own):
-        text = stage.text("schedule")
-        place = _SCHEDULES.index(text) if text in _SCHEDULES else 0.5
-        scene_at = partial(setting, "schedule", lambda place: _SCHEDULES[int(place)])
-        found.append(
-            Slider(
-                "schedule", place, range(len(_SCHEDULES)), scene_at, text.replace("sqrt(t)", "√t") or "none"
-            )
-        )
-    before_switch = max(0, index - 1)
-    if (
-        len(session.run.plan) > 1
-        and (steps := session.run.steppers[before_switch].values["steps"]) is not None
-    ):
-        found.append(Slider("switch", steps, _COUNTS, partial(setting, "steps", exact, at=before_switch)))
+    # A user's file may have a parameter of its own by either of these names.
+    has_batch = "batch" in values and all(each.name != "batch" for each in found)
+    has_schedule = "schedule" in values and all(each.name != "schedule" for each in stage.method.own)
+    if has_batch and problem.rows and stepper.search == "none":
+        found.append(_batch_slider(values["batch"], problem.rows, partial(setting, "batch", exact)))
+    if has_schedule:
+        found.append(_schedule_slider(stage.text("schedule"), partial(setting, "schedule", _schedule_at)))
+    if len(session.run.plan) > 1:
+        before_switch = max(0, index - 1)
+        steps = session.run.steppers[before_switch].values["steps"]
+        if steps is not None:
+            found.append(Slider("switch", steps, _COUNTS, partial(setting, "steps", exact, at=before_switch)))
     if problem.model:
         found.append(Slider("l2", problem.options.l2, _PENALTIES, partial(shared, "l2")))
     return [*found, Slider("tol", session.run.tol, (0, *_DECADES[:-1]), partial(shared, "tol"))]
 
 
+def _batch_slider(batch: int | None, rows: int, scene_at: Callable[[float], Scene]) -> Slider:
+    """Its stops are the powers of two below the number of rows, and then all rows."""
+    sizes = [2**power for power in range((rows - 1).bit_length())]
+    size = batch or rows
+    return Slider("batch", size, [*sizes, rows], scene_at, "all" if size == rows else str(size))
+
+
+def _schedule_slider(text: str, scene_at: Callable[[float], Scene]) -> Slider:
+    """Its value is a place in _SCHEDULES. Any other schedule lies between the first two."""
+    place = _SCHEDULES.index(text) if text in _SCHEDULES else 0.5
+    shown = text.replace("sqrt(t)", "√t") or "none"
+    return Slider("schedule", place, range(len(_SCHEDULES)), scene_at, shown)
+
+
+def _schedule_at(place: float) -> str:
+    return _SCHEDULES[int(place)]
+
+
 def _own_slider(parameter: Parameter, value: object, scene_at: Callable[[float], Scene]) -> Slider | None:
+    """For one of a rule's own parameters. Its default tells which stops suit it."""
     name, usual = parameter.name, parameter.default
     if isinstance(value, bool) or not isinstance(value, int | float) or usual_name(name) == "lr":
         return None
@@ -117,15 +125,14 @@ def _own_slider(parameter: Parameter, value: object, scene_at: Callable[[float],
         return Slider(name, value, _PENALTIES, scene_at)
     if not isinstance(usual, float) or not usual > 0 or not value > 0:
         return None
-    return Slider(name, value, _DECADES, scene_at) if usual < 1e-5 else _on_rungs(name, value, scene_at)
+    return Slider(name, value, _DECADES, scene_at) if usual < _TINY else _on_rungs(name, value, scene_at)
 
 
 def _on_rungs(name: str, value: float, scene_at: Callable[[float], Scene]) -> Slider:
     power = math.log10(value)
     lowest, highest = min(_LOWEST_POWER, math.floor(power)), max(_HIGHEST_POWER, math.ceil(power))
-    return Slider(
-        name, value, _ladder(lowest - 1, min(308, highest + 1)), scene_at, track=_ladder(lowest, highest)
-    )
+    stops = _ladder(lowest - 1, min(_LAST_FINITE_POWER, highest + 1))  # keys can go past the track's ends
+    return Slider(name, value, stops, scene_at, track=_ladder(lowest, highest))
 
 
 @lru_cache(maxsize=16)

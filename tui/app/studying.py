@@ -11,15 +11,14 @@ from gdtui.tui.app.menus import file_menu
 from gdtui.tui.lessons.lesson import Lesson, check_lesson, read_lesson
 from gdtui.tui.lessons.library import built_in_lessons
 from gdtui.tui.lessons.progress import Study
+from gdtui.tui.lessons.record import Contents
 from gdtui.tui.state.command_line import command_line
 from gdtui.tui.state.scene import Scene
 
 
 def lesson_menu(desk: Desk) -> None:
-    lessons, contents = (
-        {name: read_lesson(path) for name, path in built_in_lessons().items()},
-        desk.record.read(),
-    )
+    lessons = {name: read_lesson(path) for name, path in built_in_lessons().items()}
+    contents = desk.record.read()
     ticks = [contents.ticks(lesson) for lesson in lessons.values()]
     items = [
         Item(f"{number} {name}", f"{tick:4}{lesson.title}", partial(_begin, desk, lesson))
@@ -32,16 +31,22 @@ def lesson_menu(desk: Desk) -> None:
             partial(file_menu, desk, ".", (".md",), partial(_open, desk)),
         )
     )
-    # The lesson to go on with: the first unfinished one, from the one that is open.
-    paths = [lesson.path for lesson in lessons.values()]
-    first = paths.index(desk.study.lesson.path) if desk.study and desk.study.lesson.path in paths else 0
-    first += bool(
-        desk.study and desk.study.lesson.path in paths and desk.study.page is desk.study.lesson.pages[-1]
-    )
-    chosen = next((i for i in (*range(first, len(paths)), *range(first)) if ticks[i] != "✓"), 0)
+    chosen = _lesson_to_go_on_with(list(lessons.values()), contents, desk.study)
     if desk.study:
         items.append(Item("leave", "    close the lesson and keep the scene", partial(_leave, desk)))
     desk.dialog = Menu("Lessons", items, items[chosen].label)
+
+
+def _lesson_to_go_on_with(lessons: list[Lesson], contents: Contents, study: Study | None) -> int:
+    """The first unfinished one, counting from the one that is open or, on its last page, from the next."""
+    paths = [lesson.path for lesson in lessons]
+    first = 0
+    if study and study.lesson.path in paths:
+        first = paths.index(study.lesson.path)
+        if study.page is study.lesson.pages[-1]:
+            first += 1
+    in_turn = [*range(first, len(lessons)), *range(first)]
+    return next((index for index in in_turn if not contents.is_finished(lessons[index])), 0)
 
 
 def _leave(desk: Desk) -> None:
@@ -66,7 +71,10 @@ def _show(desk: Desk, study: Study, index: int | None) -> None:
     afresh = index == study.index and desk.scene == study.page.scene
 
     def arrive() -> None:
-        desk.study, desk.session.limit, desk.focus, desk.slider = study, None, Focus.LESSON, "lr"
+        desk.study = study
+        desk.session.limit = None
+        desk.focus = Focus.LESSON
+        desk.slider = "lr"
         if index is not None:
             study.turn_to(index, afresh)
         desk.panes.reset()
@@ -85,7 +93,8 @@ def _current(desk: Desk) -> Study:
 def turn_page(desk: Desk, by: int) -> None:
     """Turning back first sets the page up again, if it was changed. Past the last page come the lessons."""
     study = _current(desk)
-    by = 0 if by < 0 and (desk.scene != study.page.scene or study.answer) else by
+    if by < 0 and (desk.scene != study.page.scene or study.answer):
+        by = 0
     if study.index + by == len(study.lesson.pages):
         lesson_menu(desk)
     else:

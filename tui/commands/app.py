@@ -76,7 +76,8 @@ def open_app(
         return desk
 
     sys.setswitchinterval(0.0005)  # a key must not wait long for a job's thread
-    look, lifeline = detect_look()._replace(glyphs=console.glyphs), Lifeline(last_line)
+    look = detect_look()._replace(glyphs=console.glyphs)
+    lifeline = Lifeline(last_line)
     shell: Shell = Shell(make_desk, lifeline)
     gc.freeze()  # what was imported is never garbage, and looking through it would stall a key
     shell.run()

@@ -45,7 +45,9 @@ def main(request: Request, console: Console) -> int:
         "Views": [(name, view.about) for name, view in all_views().items()],
     }
     for index, (title, rows) in enumerate(sections.items()):
-        console.say(*[""] * bool(index), title)
+        if index:
+            console.say()
+        console.say(title)
         console.table(rows, "  ")
     return 0
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,9 @@ from gdtui.tui.drawing.palettes import Ink, Palette
 
 RESET = "\x1b[m"
 CLEAR = f"{RESET}\x1b[H\x1b[2J"
+# A style is one number: the paper times 256, plus the ink.
 _UNSTYLED = -1  # the style after a reset
+_REVERSED = "7"  # the effect that swaps ink and paper
 
 
 def _whole_characters(grid: Grid) -> Codes:
@@ -92,10 +95,18 @@ def _pieces(
     )
     for first, last, place, wanted in bounds:
         ink = 0 if current == _UNSTYLED else current & 255
-        if not wanted & 255 and palette.pens[ink].effect != "7" and text[first:last].isspace():
+        if not wanted & 255 and palette.pens[ink].effect != _REVERSED and text[first:last].isspace():
             wanted |= ink  # a blank can keep the ink in use
         yield (place, place + last - first), switch[current, wanted] + text[first:last].replace("\0", "")
         current = wanted
+
+
+class _Parameters(NamedTuple):
+    """A style, as the parameters of an escape."""
+
+    effect: str = ""
+    colour: str = ""
+    paper: str = ""
 
 
 class _Switches(dict[tuple[int, int], str]):
@@ -104,12 +115,18 @@ class _Switches(dict[tuple[int, int], str]):
     def __init__(self, palette: Palette) -> None:
         self.palette = palette
 
+    def _parameters(self, style: int) -> _Parameters:
+        if style == _UNSTYLED:
+            return _Parameters()
+        paper, ink = divmod(style, 256)
+        pen = self.palette.pens[ink]
+        return _Parameters(pen.effect, pen.colour, self.palette.papers[paper])
+
     def __missing__(self, key: tuple[int, int]) -> str:
-        pens, papers = self.palette.pens, self.palette.papers
-        old, new = (
-            ("", "", "") if each == _UNSTYLED else (*pens[each & 255], papers[each >> 8]) for each in key
-        )
-        if any(a and not b for a, b in zip(old, new, strict=True)) or old[0] not in ("", new[0]):
+        old, new = map(self._parameters, key)
+        # Only a reset takes a parameter away, and a new effect would add to the old one.
+        loses_one = any(a and not b for a, b in zip(old, new, strict=True))
+        if loses_one or old.effect not in ("", new.effect):
             codes = ["0", *filter(None, new)]
         else:
             codes = [b for a, b in zip(old, new, strict=True) if a != b]

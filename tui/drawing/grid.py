@@ -180,8 +180,14 @@ def encoded(text: str) -> Codes:
     """Spelled text as cells."""
     if text.isascii():
         return np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    shapes = ([[], [ord(character)], [ord(character) | WIDE, 0]][cells(character)] for character in text)
-    return np.array([code for shape in shapes for code in shape], np.uint32)
+    codes = []
+    for character in text:
+        size = cells(character)  # 0 for a combining mark, which is left out
+        if size == 1:
+            codes.append(ord(character))
+        elif size == 2:
+            codes += [ord(character) | WIDE, 0]
+    return np.array(codes, np.uint32)
 
 
 def _unbroken(formula: str, columns: int) -> str:

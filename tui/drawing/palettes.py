@@ -2,7 +2,8 @@
 
 A colour has one meaning: blues are the loss, teal and purple the two classes, red a fault, and each run has
 its own. The maps have papers of their own, and a key.
- Every run's colour has a contrast of 3 to 1 with every band of the loss. Each palette paints its own
+
+Every run's colour has a contrast of 3 to 1 with every band of the loss. Each palette paints its own
 background, so it is legible whatever the terminal's is, and the 256 colours stay so when tmux cuts them down.
 """
 
@@ -190,22 +191,15 @@ SIXTEEN = Palette(
         ),
         "{}",
     ),
-    (
-        "40",
-        "40",
-        "41",
-        *["40"] * 3,
-        *["44"] * 3,
+    papers=(
+        *("40", "40", "41"),  # plain, wall and wrong
+        *("40", "40", "40", "44", "44", "44"),  # the bands
         *["40"] * CLASS_SHADES,
-        *["42"] * 3,
-        *["40"] * 3,
-        "41",
-        *["40"] * 5,
-        *["40"] * 4,
-        "44",
-        "44",
+        *("42", "42", "42", "40", "40", "40"),  # the heat
+        *("41", "40", "40", "40", "40", "40"),  # how a run ends
+        *("40", "40", "40", "40", "44", "44"),  # the minima
     ),
-    (*" ░ ", *" ░▒ ▒█", *"▒░··░▒", *"█▒ ▒░·", *"  ·o░▒", *"█▒▒▒░░"),
+    textures=(*" ░ ", *" ░▒ ▒█", *"▒░··░▒", *"█▒ ▒░·", *"  ·o░▒", *"█▒▒▒░░"),
 )
 
 

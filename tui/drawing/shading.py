@@ -89,7 +89,8 @@ def draw_swatches(line: Grid, swatches: Sequence[Swatch], pad: bool = False) -> 
         shown = [*papers, *papers] if len(papers) == 1 else papers
         if not line.height or x + pad + len(shown) + 1 + line.measure(name) > line.width:
             return swatches[place:]
-        x = line.write(x, 0, " " * (pad and not place))
+        if pad and place == 0:
+            x = line.write(x, 0, " ")
         sample = line.part(x, 0, len(shown), 1)
         fill(sample, np.array(shown))
         hatch_plain(sample)

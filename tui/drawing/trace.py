@@ -18,6 +18,7 @@ Points = Callable[[int, int], tuple[Vector, Vector]]
 _WAYPOINTS = (4096, 256, 16)
 _LONGEST_PART = 1 << 16
 _REMEMBERED = 48
+_CLEAR_GAP = 5  # dots from the iterate before, at which one stands clear
 
 
 class Prefix(Generic[T]):
@@ -39,7 +40,8 @@ class Prefix(Generic[T]):
             part = self._part(max(0, done), stop)
             total = known[stop] = part if total is None else self._join(total, part)
             done = stop
-        if len(known) > _REMEMBERED:  # the most useless is far from k and not round
+        if len(known) > _REMEMBERED:
+            # The most useless is far from k and not round: j & -j is the largest power of 2 that divides j.
             del known[max(known, key=lambda j: abs(k - j) / ((j & -j) or math.inf))]
         assert total is not None
         return total
@@ -73,7 +75,8 @@ class Trace:
     def _draw(self, view: Viewport, first: int, last: int) -> Layer:
         dots = view.dots(*self.points(first, last))
         gaps = np.abs(dots[1:] - dots[:-1])
-        clear = gaps[:, 0] >= 5 if self._series else gaps.max(axis=1) >= 5
+        distances = gaps[:, 0] if self._series else gaps.max(axis=1)
+        clear = distances >= _CLEAR_GAP
         return Layer(line_patterns(view, dots), point_patterns(view, dots[1:][clear]))
 
 

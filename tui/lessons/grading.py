@@ -18,7 +18,7 @@ from gdtui.optim.wording import listed
 from gdtui.tui.lessons.goals import first_step_that_meets, tests_the_verdict
 from gdtui.tui.lessons.lesson import Lesson, Page, portable
 from gdtui.tui.lessons.quantities import Facts
-from gdtui.tui.lessons.record import Entry, parse, read_bytes
+from gdtui.tui.lessons.record import Contents, Entry, parse, read_bytes
 from gdtui.tui.state.command_line import read_line
 from gdtui.tui.state.race import Race, build_race
 from gdtui.tui.state.scene import Scene
@@ -53,25 +53,35 @@ class Grader:
             contents = parse(read_bytes(path))
         except InputError as error:
             return Grade([NOT_TRIED] * len(self.pages), 0, str(error))
-        deadline, marks, tries, outdated = monotonic() + RECORD_SECONDS, [], 0, []
+        deadline = monotonic() + RECORD_SECONDS
+        marks = []
+        tries = 0
+        outdated = []  # the numbers of the pages that were missed, but in another version
         for page in self.pages:
             entries = contents.about(self.lesson, page)[:_MOST_ENTRIES]
             marks.append(self._mark(page, entries, deadline))
             tries += sum(entry.tries for entry in entries)
             if marks[-1] in (HALF, WRONG) and all(entry.task != page.task for entry in entries):
                 outdated.append(str(self.lesson.pages.index(page) + 1))
-        remarks = [
-            (contents.newer, "it has lines from a newer gdtui"),
-            (not contents.entries and not contents.newer, "it is not a record"),
-            (contents.entries and contents.damaged, f"damaged lines: {contents.damaged}"),
-            (
-                contents.entries and not any(contents.about(self.lesson, page) for page in self.pages),
-                "it has nothing on this lesson",
-            ),
-            (outdated, f"it answers another version of page {listed(outdated)}"),
-            (TOO_LONG in marks, "a scene took too long to check"),
-        ]
-        return Grade(marks, tries, "; ".join(text for applies, text in remarks if applies))
+        remarks = self._remarks_on(contents)
+        if outdated:
+            remarks.append(f"it answers another version of page {listed(outdated)}")
+        if TOO_LONG in marks:
+            remarks.append("a scene took too long to check")
+        return Grade(marks, tries, "; ".join(remarks))
+
+    def _remarks_on(self, contents: Contents) -> list[str]:
+        """What is amiss with a record as a whole."""
+        remarks = []
+        if contents.newer:
+            remarks.append("it has lines from a newer gdtui")
+        if not contents.entries:
+            return remarks or ["it is not a record"]
+        if contents.damaged:
+            remarks.append(f"damaged lines: {contents.damaged}")
+        if not any(contents.about(self.lesson, page) for page in self.pages):
+            remarks.append("it has nothing on this lesson")
+        return remarks
 
     def _mark(self, page: Page, entries: list[Entry], deadline: float) -> str:
         mark = WRONG if any(entry.answer or entry.scene for entry in entries) else NOT_TRIED
@@ -115,12 +125,9 @@ class Grader:
                 run.complete(scene.at, watch)
                 last = min(scene.at, run.last)
                 verdict = judge(run, last, watch) if tests_the_verdict(page.goal) else None
-                if (
-                    first_step_that_meets(
-                        page.goal, run, last if verdict else 0, last, page.allowed_optimizers, verdict
-                    )
-                    is not None
-                ):
+                first = last if verdict else 0  # a verdict holds only at the last step
+                step = first_step_that_meets(page.goal, run, first, last, page.allowed_optimizers, verdict)
+                if step is not None:
                     return True
         return False
 

@@ -96,11 +96,7 @@ def _next(tokens: list[str], depth: int) -> str:
     if name is None:
         return " " if token in "&~" else token
     if name in ("frac", "dfrac", "tfrac"):
-        above, below = argument(), argument()
-        fraction = f"{f'({above})' if re.search('[^(^][-+]', above) else above}/{_bracketed(below)}"
-        following = next((each for each in reversed(tokens) if not each.isspace()), "")
-        is_a_factor = following not in ("", "\\right") and following[0] not in "+-=<>,.)}]"
-        return f"({fraction})" if is_a_factor else fraction
+        return _fraction(argument(), argument(), tokens)
     if name == "sqrt":
         if tokens[-1:] == ["["] and tokens[-3:-2] == ["]"]:
             _, degree, _ = tokens.pop(), tokens.pop(), tokens.pop()
@@ -119,6 +115,17 @@ def _next(tokens: list[str], depth: int) -> str:
     if _SILENT.fullmatch(name):
         return ""
     return name if _WORDS.fullmatch(name) else _SIGNS.get(name, token)
+
+
+def _fraction(above: str, below: str, tokens: list[str]) -> str:
+    """In brackets if it multiplies the next of the tokens."""
+    is_a_sum = re.search("[^(^][-+]", above)
+    if is_a_sum:
+        above = f"({above})"
+    fraction = f"{above}/{_bracketed(below)}"
+    following = next((each for each in reversed(tokens) if not each.isspace()), "")
+    is_a_factor = following not in ("", "\\right") and following[0] not in "+-=<>,.)}]"
+    return f"({fraction})" if is_a_factor else fraction
 
 
 def _bracketed(text: str) -> str:

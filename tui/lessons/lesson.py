@@ -230,7 +230,8 @@ def _add_text(page: Page, label: str, block: Block, following: list[Block]) -> s
         if asked := read_question(block.text[found.end() :], block.line, items):
             if page.question:
                 raise InputError("this page already has a Question")
-            (page.question, content), label = asked, "question"
+            page.question, content = asked
+            label = "question"
         else:
             page.unasked_line = block.line
     elif found:
@@ -240,15 +241,24 @@ def _add_text(page: Page, label: str, block: Block, following: list[Block]) -> s
     elif label == "question" and page.question and page.question.take(block):
         return label
     if label == "goal" and content and not page.goal:
-        spans = list(_CODE.finditer(content))
-        spans = [span for span in spans if _COMPARES.search(span[1])] or spans  # the rest name keys
-        if not spans:
-            raise InputError("a goal ends with its test in backticks, such as `loss < 1e-6`")
-        page.goal, page.lines["goal"] = read_goal(spans[-1][1]), block.line
-        if not _WORDS.search(content[spans[-1].end() :]):  # a test in mid-sentence stays
-            content = content[: spans[-1].start()].rstrip(" (") or spans[-1][1]
-    page.texts.setdefault(label, []).extend(filter(None, [content]))
+        page.goal, content = _split_goal(content)
+        page.lines["goal"] = block.line
+    texts = page.texts.setdefault(label, [])
+    if content:
+        texts.append(content)
     return label
+
+
+def _split_goal(content: str) -> tuple[Goal, str]:
+    """The test in a goal's paragraph, and the text to show."""
+    spans = list(_CODE.finditer(content))
+    spans = [span for span in spans if _COMPARES.search(span[1])] or spans  # the rest name keys
+    if not spans:
+        raise InputError("a goal ends with its test in backticks, such as `loss < 1e-6`")
+    test = spans[-1]
+    if not _WORDS.search(content[test.end() :]):  # a test in mid-sentence stays
+        content = content[: test.start()].rstrip(" (") or test[1]
+    return read_goal(test[1]), content
 
 
 def _add_scene(lesson: Lesson, part: str, line: int, content: str) -> None:

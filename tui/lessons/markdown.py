@@ -88,7 +88,8 @@ def _prose(first: int, lines: list[str], opening: Token, marker: str) -> Iterato
 
 def _lines(children: Sequence[Token]) -> list[str]:
     """Without links and emphasis. Backticks stay, for the pane to set off what they hold."""
-    lines, kept = [""], []
+    lines = [""]
+    kept: list[bool] = []  # for each emphasis that is open, whether its stars stay
     for token, after in zip(children, [*children[1:], None], strict=True):
         if token.type in ("softbreak", "hardbreak"):
             lines.append("")
@@ -97,8 +98,12 @@ def _lines(children: Sequence[Token]) -> list[str]:
         elif token.tag in ("em", "strong"):
             # Stars that open inside a word are arithmetic, as in 2*w1 + 3*w2 or x**2 + y**2.
             if token.nesting > 0:
-                kept.append(bool(after) and re.search(r"[\w)\]]$", lines[-1]) is not None)
-            lines[-1] += token.markup if (kept[-1] if token.nesting > 0 else kept.pop()) else ""
+                is_arithmetic = bool(after) and re.search(r"[\w)\]]$", lines[-1]) is not None
+                kept.append(is_arithmetic)
+            else:
+                is_arithmetic = kept.pop()
+            if is_arithmetic:
+                lines[-1] += token.markup
         else:
             lines[-1] += token.content
     return [line.strip() for line in lines]

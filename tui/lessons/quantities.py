@@ -135,8 +135,9 @@ class Facts:
         return np.array(numbers)
 
     def _named(self, name: str, worked: Values | None) -> Any:
-        whole, digits = name.rstrip("0123456789"), name[len(name.rstrip("0123456789")) :]
-        for stem, index in ((name, ""), (whole, digits)):
+        """Digits at its end are part of a name such as l2, and else pick an entry, as in w2."""
+        letters = name.rstrip("0123456789")
+        for stem, index in ((name, ""), (letters, name.removeprefix(letters))):
             value = self._find(stem, worked)
             if value is not None:
                 return _entry(np.asarray(value), index, name)
@@ -155,9 +156,10 @@ class Facts:
             value = setting(run, run.leg_from(step).stepper, name)
             return value if isinstance(value, int | float) else None
         if name in ("H", "lambda") and problem.dimension <= MAX_DENSE:
-            H = getattr(worked, "H", None) if name == "H" else None
-            H = problem.hessian(w.copy()) if H is None else H
-            return H if name == "H" else np.linalg.eigvalsh(np.nan_to_num(H))[::-1]
+            if name == "lambda":
+                return np.linalg.eigvalsh(np.nan_to_num(problem.hessian(w.copy())))[::-1]
+            H = getattr(worked, "H", None)  # a slip may have changed it
+            return problem.hessian(w.copy()) if H is None else H
         plain = {"w": w, "start": run.start, "rows": problem.rows, "weights": problem.dimension}
         if name in plain or step == run.last:
             return plain.get(name)

@@ -80,9 +80,19 @@ class Contents(NamedTuple):
         known = [each for each in self.about(lesson, page) if each.task == page.task]
         return known[0]._replace(lesson=fresh.lesson, file=fresh.file, page=fresh.page) if known else fresh
 
+    def _tasks_done(self, lesson: Lesson) -> list[bool]:
+        return [self.entry(lesson, page).done for page in lesson.pages if page.has_task]
+
+    def is_finished(self, lesson: Lesson) -> bool:
+        """A lesson with no task never is."""
+        done = self._tasks_done(lesson)
+        return bool(done) and all(done)
+
     def ticks(self, lesson: Lesson) -> str:
-        tasks = [self.entry(lesson, page).done for page in lesson.pages if page.has_task]
-        return "" if not any(tasks) else "✓" if all(tasks) else f"{sum(tasks)}/{len(tasks)}"
+        done = self._tasks_done(lesson)
+        if not any(done):
+            return ""
+        return "✓" if all(done) else f"{sum(done)}/{len(done)}"
 
     def resume_at(self, lesson: Lesson) -> int:
         """The page last seen or, if that is done, the next that is not. A finished lesson begins again."""

@@ -78,24 +78,38 @@ def every(last: int, stride: int) -> Indices:
 
 def write_json(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:
     about = {"problem": problem.name, "objective": problem.description, "weights": list(problem.weights)}
-    out.write(json.dumps(about | {"notes": list(problem.notes)})[:-1] + ',\n "runs": [')
+    out.write(_left_open(about | {"notes": list(problem.notes)}) + ',\n "runs": [')
     for index, report in enumerate(reports):
         reason = glyphs.spell(report.reason())
         fields = {"optimizer": plan_text(report.run.plan), "verdict": report.verdict, "reason": reason}
-        out.write("," * bool(index) + "\n  " + json.dumps(fields | dict(report.extras))[:-1])
+        if index:
+            out.write(",")
+        out.write("\n  " + _left_open(fields | dict(report.extras)))
         for column in [*scalar_columns(problem), "w"]:
-            out.write(f',\n   "{column}": [')
-            for block, steps in enumerate(report.blocks()):
-                values = report.column(column, steps)
-                if not np.isfinite(values).all():
-                    values = np.where(np.isfinite(values), values, np.array(None))
-                out.write(", " * bool(block) + json.dumps(values.tolist())[1:-1])
-            out.write("]")
+            _write_json_column(out, report, column)
         if found := report.coefficients():
             finite = {key: value if math.isfinite(value) else None for key, value in found.items()}
             out.write(f',\n   "coefficients": {json.dumps(finite)}')
         out.write("}")
     out.write("]}\n")
+
+
+def _left_open(fields: Mapping[str, Any]) -> str:
+    """A JSON object without its closing brace, so that more fields can follow."""
+    return json.dumps(fields).removesuffix("}")
+
+
+def _write_json_column(out: TextIO, report: Report, column: str) -> None:
+    """As one more field of an open object. What is not finite becomes null."""
+    out.write(f',\n   "{column}": [')
+    for block, steps in enumerate(report.blocks()):
+        values = report.column(column, steps)
+        if not np.isfinite(values).all():
+            values = np.where(np.isfinite(values), values, np.array(None))
+        if block:
+            out.write(", ")
+        out.write(json.dumps(values.tolist())[1:-1])  # without the block's own brackets
+    out.write("]")
 
 
 def spreadsheet_text(cell: str, glyphs: Glyphs) -> str:
@@ -126,9 +140,9 @@ def write_csv(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs
             writer.writerow(map(text, [*own[:split], *weights, *own[split:]]))
         optimizer, last = text(plan_text(report.run.plan)), report.steps[-1]
         extras = [text(value) if isinstance(value, str) else value for _, value in report.extras]
-        for *scalars, w in report.rows():
+        for step, *scalars, w in report.rows():
             numbers = ["" if math.isnan(value) else value for value in (*scalars, *w)]
-            writer.writerow([optimizer, *numbers, report.verdict if scalars[0] == last else "", *extras])
+            writer.writerow([optimizer, step, *numbers, report.verdict if step == last else "", *extras])
 
 
 def write_table(out: TextIO, problem: Objective, reports: Iterable[Report], glyphs: Glyphs) -> None:

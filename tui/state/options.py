@@ -44,7 +44,8 @@ def _read_point(text: str) -> tuple[float, ...]:
 
 def _names(valid: str, accepts: Callable[[tuple[str, ...]], bool]) -> Kind:
     def read(text: str) -> tuple[str, ...]:
-        if not accepts(names := tuple(name.strip() for name in text.split(","))):
+        names = tuple(name.strip() for name in text.split(","))
+        if not accepts(names):
             raise ValueError(text)
         return names
 
@@ -93,7 +94,9 @@ def written(value: Any) -> str:
         return ",".join(map(written, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return exact(value) if isinstance(value, float) else "" if value is None else str(value)
+    if isinstance(value, float):
+        return exact(value)
+    return "" if value is None else str(value)
 
 
 _ALL, _DRAWN = "app run sweep plot", "app plot"

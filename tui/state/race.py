@@ -11,6 +11,10 @@ from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 from gdtui.tui.state.scene import Scene
 
+# A race builds quickly below these: the microseconds of one evaluation, the cells of a generated table, and
+# the characters of a formula.
+_QUICK_COST, _QUICK_CELLS, _QUICK_FORMULA = 1000, 200_000, 300
+
 
 class Race(NamedTuple):
     scene: Scene
@@ -70,10 +74,11 @@ def builds_quickly(scene: Scene, before: Race | None) -> bool:
     if any(script_names(text) - set(loaded) for text in scene.optimizer):
         return False
     if before and _same_table(scene, before.scene):
-        return before.problem.cost < 1000 and not before.problem.is_users_code
+        return before.problem.cost < _QUICK_COST and not before.problem.is_users_code
     if is_file(scene.problem) or scene.test:  # even a small one may unpack to a large table
         return False
-    return (scene.rows or BLOB_ROWS) * (scene.dims or BLOB_DIMS) < 200_000 and len(scene.problem) < 300
+    cells = (scene.rows or BLOB_ROWS) * (scene.dims or BLOB_DIMS)
+    return cells < _QUICK_CELLS and len(scene.problem) < _QUICK_FORMULA
 
 
 def _same_table(a: Scene, b: Scene) -> bool:

@@ -22,6 +22,7 @@ _DRAGS_ONLY = {"\x1b[?1003h": "\x1b[?1002h", "\x1b[?1003l": "\x1b[?1002l"}
 # So would reports of focus. Old terminals print the rest as text.
 _UNWANTED = {"\x1b[?1015h", "\x1b[?1004h", "\x1b[?2026$p", "\x1b[?2048$p", "\x1b[<u"}
 _LEAVE_SCREEN = "\x1b[?1049l"
+_PARSER_PATIENCE = 0.11  # seconds: just longer than Textual's parser waits for the rest of a sequence
 
 
 class Attached(Message):
@@ -83,9 +84,8 @@ class Driver(LinuxDriver):
         )
         unsettled = False  # the parser may hold the start of a sequence, which it gives up on by the clock
         while not self._stop.is_set():
-            ready = select.select(
-                [self.fileno, self._stop.readable], [], [], incoming.patience or (0.11 if unsettled else None)
-            )[0]
+            timeout = incoming.patience or (_PARSER_PATIENCE if unsettled else None)
+            ready, _, _ = select.select([self.fileno, self._stop.readable], [], [], timeout)
             if self._stop.readable in ready:
                 os.read(self._stop.readable, 64)
                 continue

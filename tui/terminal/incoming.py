@@ -22,6 +22,8 @@ _REPEATABLE = re.compile(rb"\x1b[\[O][0-9;<]*[A-Za-z~]|[np\[\]{}\x7f\x08]")
 _MOST_TYPED = 150
 _PASTE_GAP = 0.05
 MAX_PASTE = 1 << 16
+_LONGEST_UNFINISHED = 2100  # bytes: more than _UNFINISHED can match
+_MOUSE_BUTTONS = (0, 32, 64, 65)  # the left one pressed and dragged, and the wheel up and down
 
 
 class Incoming:
@@ -54,7 +56,7 @@ class Incoming:
             _REPLY.sub(self._note_reply, held)
             return "\x1b" if held == b"\x1b" else ""
         data, keys = self._held + data, b""
-        unfinished = _UNFINISHED.search(data[-2100:])
+        unfinished = _UNFINISHED.search(data[-_LONGEST_UNFINISHED:])
         self._held = unfinished[0] if unfinished else b""
         data = data[: len(data) - len(self._held)]
         while data:
@@ -81,10 +83,11 @@ class Incoming:
 
     def _note_reply(self, reply: re.Match[bytes]) -> bytes:
         if found := _BACKGROUND.search(reply[0]):
-            self._on_background(sum(int(part, 16) / (16 ** len(part) - 1) for part in found.groups()) > 1.5)
+            red, green, blue = (int(part, 16) / (16 ** len(part) - 1) for part in found.groups())
+            self._on_background((red + green + blue) / 3 > 0.5)
         return b""
 
 
 def _as_modern_mouse(found: re.Match[bytes]) -> bytes:
     button, x, y = (part[0] - 32 for part in found.groups())
-    return b"\x1b[<%d;%d;%dM" % (button, x, y) if button in (0, 32, 64, 65) and x > 0 and y > 0 else b""
+    return b"\x1b[<%d;%d;%dM" % (button, x, y) if button in _MOUSE_BUTTONS and x > 0 and y > 0 else b""

@@ -8,18 +8,27 @@ assumed to take 24 kB a second over SSH, and ten times that otherwise.
 import os
 from collections import deque
 from time import monotonic
+from typing import NamedTuple
 
 QUESTION = "\x1b[6n"
 _WINDOW = 4000  # bytes that may be on their way
 _ASK_EVERY = 1000
 _GIVE_UP = 3.0  # seconds after which an answer counts as lost
+_SLOWEST_LINK = 900  # bytes a second; an answer also gets the time that such a link would need
+_PAUSE = 0.1  # seconds with no frame, after which the next is not part of a stream
+_FIRST_ANSWER = 1.0  # seconds from the start, in which a terminal that has never answered still may
+
+
+class _Question(NamedTuple):
+    time: float
+    sent: int  # the bytes sent by then
 
 
 class Pacer:
     def __init__(self) -> None:
-        self._questions: deque[tuple[float, int]] = deque(maxlen=64)  # when asked, and the bytes sent by then
-        self._sent = self._shown = self._asked = 0
-        self._answers = False
+        self._questions: deque[_Question] = deque(maxlen=64)  # those not yet answered
+        self._sent = self._shown = self._asked = 0  # bytes: in all, known to be shown, at the last question
+        self._answers = False  # whether the terminal does
         self._rate = 24_000 if "SSH_CONNECTION" in os.environ else 240_000
         self._drained = 0.0  # when the assumed link will be idle
         self._last_frame, self._held_back = 0.0, False
@@ -30,19 +39,19 @@ class Pacer:
         now = monotonic()
         self._sent += size
         # One new screen after a pause is no stream, and must not hold up the key after it.
-        alone = not self._held_back and now - self._last_frame > 0.1
+        alone = not self._held_back and now - self._last_frame > _PAUSE
         self._drained = max(self._drained, now) + (min(size, _WINDOW // 2) if alone else size) / self._rate
         self._last_frame, self._held_back = now, False
         if self._sent - self._asked < _ASK_EVERY:
             return ""
         self._asked = self._sent
-        self._questions.append((now, self._sent))
+        self._questions.append(_Question(now, self._sent))
         return QUESTION
 
     def answered(self) -> None:
         self._answers = True
         if self._questions:
-            self._shown = self._questions.popleft()[1]
+            self._shown = self._questions.popleft().sent
 
     def wait(self) -> float:
         """Seconds until a frame may go. An answer may cut that short."""
@@ -53,7 +62,7 @@ class Pacer:
             return wait
         if self._sent - self._shown < _WINDOW or not self._questions:
             return 0.0
-        patience = self._questions[0][0] + _GIVE_UP + (self._sent - self._shown) / 900 - now
+        patience = self._questions[0].time + _GIVE_UP + (self._sent - self._shown) / _SLOWEST_LINK - now
         if patience <= 0:
             self._answers = False
             self._questions.clear()
@@ -65,4 +74,6 @@ class Pacer:
         if not self._questions:
             return False
         now = monotonic()
-        return now - self._questions[-1][0] < _GIVE_UP if self._answers else now - self._began < 1.0
+        if self._answers:
+            return now - self._questions[-1].time < _GIVE_UP
+        return now - self._began < _FIRST_ANSWER

@@ -51,7 +51,8 @@ def painted(found: Map, cells: Grid, size: float, minima: list[Vector]) -> Paint
     verdicts, _, ends = split_answers(found.answers)
     has_converged, is_moving = (verdicts == VERDICTS.index(name) for name in ("converged", "max-steps"))
     _add_new_minima(minima, ends[has_converged], _SAME * size)
-    papers = np.array([_KINDS.get(name, (Paper.MINIMUM,))[0] for name in VERDICTS])[verdicts]
+    paper_of = {verdict: paper for verdict, (paper, _) in _KINDS.items()}
+    papers = np.array([paper_of.get(verdict, Paper.MINIMUM) for verdict in VERDICTS])[verdicts]
     is_near, reached = np.zeros_like(is_moving), 0
     for number, minimum in enumerate(minima):
         distances = np.abs(ends - minimum).max(axis=-1)
@@ -83,7 +84,12 @@ def _add_new_minima(minima: list[Vector], ends: Matrix, apart: float) -> None:
 
 
 def _kinds(verdicts: NDArray[Any], is_near: NDArray[Any], minima: int) -> dict[str, NDArray[Any]]:
-    name = "minimum" if minima == 1 else "a minimum" if minima <= MINIMA else "one of many minima"
+    if minima == 1:
+        name = "minimum"
+    elif minima <= MINIMA:
+        name = "a minimum"
+    else:
+        name = "one of many minima"
     kinds = {name: verdicts == VERDICTS.index("converged"), _NEARLY: is_near}
     for verdict, (_, words) in _KINDS.items():
         kinds[words] = kinds.get(words, False) | ((verdicts == VERDICTS.index(verdict)) & ~is_near)
@@ -92,9 +98,17 @@ def _kinds(verdicts: NDArray[Any], is_near: NDArray[Any], minima: int) -> dict[s
 
 def _swatch(name: str, chosen: NDArray[Any], papers: NDArray[Any]) -> shading.Swatch:
     """With the share of the starts that it stands for."""
-    share = float(chosen.mean())
-    percent = "<1%" if share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    percent = _percent(float(chosen.mean()))
     return shading.Swatch(sorted(set(papers[chosen].tolist())), f"{name} {percent}", name == _NEARLY)
+
+
+def _percent(share: float) -> str:
+    """Rounding never makes it read as none, or as all."""
+    if share < 0.005:
+        return "<1%"
+    if 0.995 <= share < 1:
+        return ">99%"
+    return f"{share:.0%}"
 
 
 def deepest(region: NDArray[Any]) -> tuple[int, int]:

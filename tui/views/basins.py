@@ -1,6 +1,7 @@
 """Each point of the landscape, coloured by where the selected optimizer ends from there."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -115,10 +116,16 @@ def _draw_key(chart: Chart, swatches: list[shading.Swatch]) -> None:
     """Every colour gets its name, and its share too if there is room."""
     edge = chart.pane.bottom_edge()
     lines = chart.notes, edge.part(1, 0, edge.width - 2, 1)
-    rulers = [Grid.blank(line.width, line.height, line.look) for line in lines]
-    if shading.draw_swatches(rulers[1], shading.draw_swatches(rulers[0], swatches), pad=True):
+
+    def flow(upper: Grid, lower: Grid, entries: Sequence[shading.Swatch]) -> Sequence[shading.Swatch]:
+        """Draws them on two lines, and returns those that fit on neither."""
+        return shading.draw_swatches(lower, shading.draw_swatches(upper, entries), pad=True)
+
+    upper_ruler, lower_ruler = (Grid.blank(line.width, line.height, line.look) for line in lines)
+    left_out = flow(upper_ruler, lower_ruler, swatches)
+    if left_out:  # the share is a name's last word
         swatches = [each._replace(name=each.name.rpartition(" ")[0]) for each in swatches]
-    shading.draw_swatches(lines[1], shading.draw_swatches(lines[0], swatches), pad=True)
+    flow(*lines, swatches)
 
 
 def _question(view: Viewport, plane: Plane, session: Session) -> Question:
@@ -136,7 +143,10 @@ def _question(view: Viewport, plane: Plane, session: Session) -> Question:
     subject = run.problem.name, plane.key, view
     key = subject, run.problem, plan, steps, run.tol, run.seed, run.most_passes
     affordable = min(_MOST_RUNS, affordable_runs(run, steps))
-    return Question(key, subject, (len(down), len(across)), affordable, False, can_run_together(run), work)
+    shape = len(down), len(across)
+    return Question(
+        key, subject, shape, affordable, is_whole=False, is_quick=can_run_together(run), work=work
+    )
 
 
 def _samples(first: float, last: float, count: int) -> Vector:

@@ -24,12 +24,8 @@ from gdtui.tui.views.view import View
 
 
 class CoordinatesView(View):
-    name, title, about, order = (
-        "coordinates",
-        "Coordinates",
-        "each weight and its effective rate, against t",
-        5,
-    )
+    name, title, order = "coordinates", "Coordinates", 5
+    about = "each weight and its effective rate, against t"
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,7 +42,8 @@ class CoordinatesView(View):
             legend.append(f"({len(shown)} of {len(names):,}; c picks)")
         upper, lower, abreast = halves(pane)
         legend_places = _legend_places(lower, legend)
-        legend_rows = min(legend_places[-1][1] + 1, max(1, lower.height - 6))
+        _, last_row = legend_places[-1]
+        legend_rows = min(last_row + 1, max(1, lower.height - 6))
         if not abreast:
             upper, lower, _ = halves(pane, legend_rows)
 
@@ -63,7 +60,8 @@ class CoordinatesView(View):
             traces = [self.traces.get((run, title, i), partial(points, i)) for i in shown]
             low, high, least = reduce(Extent.__or__, (trace.extent(upto) for trace in traces))
             y = linear(low, high) if points is weight else logarithmic(least, high)
-            x_ticks, notes = None if area is lower or abreast else (), legend_rows if area is lower else 0
+            x_ticks = None if area is lower or abreast else ()  # stacked, they share the lower one's labels
+            notes = legend_rows if area is lower else 0
             drawn = Chart(area, title, fixed(counting(k), y), x_ticks=x_ticks, notes=notes, gutter=5)
             layers = [trace.layer(drawn.view, upto) for trace in traces]
             drawn.weave([Line(each.patterns, Ink.WEIGHT + i, markers[i]) for i, each in enumerate(layers)])
@@ -75,24 +73,30 @@ class CoordinatesView(View):
 
         chart(upper, "Weights", weight, k)
         last = min(max(0, k - 1), run.last - 1)
-        missing = [step for step in thinning(0, last).tolist() if step not in rates] if last >= 0 else []
-
-        def replay(progress: Progress) -> None:
-            explain = session.explainer(run) if len(missing) < 3 else Explainer(run)
-            for done, step in enumerate(missing):
-                rates[step] = explain(step).rates
-                progress(done / len(missing))
-
-        if missing:
-            with suppress(Pending):
-                cost = len(missing) * (500 + 3 * step_cost(run, replay=True))
-                session.ask("rates", run, missing[-1], replay, cost, "rates")
-        if last >= 0 and all(step in rates for step in missing):
+        if last < 0:
+            lower.framed("Effective rates").write(0, 0, "No step was taken.", Ink.DIM)
+        elif _find_rates(rates, last, session):
             chart(lower, "Effective rates (log)", rate, last)
         else:
-            lower.framed("Effective rates").write(
-                0, 0, "Working…" if missing else "No step was taken.", Ink.DIM
-            )
+            lower.framed("Effective rates").write(0, 0, "Working…", Ink.DIM)
+
+
+def _find_rates(rates: dict[int, Vector], last: int, session: Session) -> bool:
+    """Adds the selected run's rates up to step `last`, perhaps in the background. True once all are there."""
+    run = session.run
+    missing = [step for step in thinning(0, last).tolist() if step not in rates]
+
+    def replay(progress: Progress) -> None:
+        explain = session.explainer(run) if len(missing) < 3 else Explainer(run)
+        for done, step in enumerate(missing):
+            rates[step] = explain(step).rates
+            progress(done / len(missing))
+
+    if missing:
+        with suppress(Pending):
+            cost = len(missing) * (500 + 3 * step_cost(run, replay=True))
+            session.ask("rates", run, missing[-1], replay, cost, "rates")
+    return all(step in rates for step in missing)
 
 
 def _legend_places(ruler: Grid, entries: list[str]) -> list[tuple[int, int]]:

@@ -30,33 +30,41 @@ class CurvatureView(View):
 
         values = session.ask("spectrum", run, k, spectrum, problem.hessian_cost)
         stepper, eta = run.leg_from(k).stepper, float(run.history.eta[min(k + 1, run.last)])
-        descends = stepper.stage.method.name in ("gd", "sgd") and eta > 0
+        # Only for plain descent does η alone say whether the steps are stable.
+        gd_eta = eta if stepper.stage.method.name in ("gd", "sgd") and eta > 0 else None
         inside = pane.framed("Curvature at w")
         row = 0
-        for text, ink in _remarks(values, eta if descends else None):
+        for text, ink in _remarks(values, gd_eta):
             row = inside.paragraph(row, text, ink)
-        row += inside.height - row > 4
+        if inside.height - row > 4:  # there is room for an empty line
+            row += 1
+        row = _draw_spectrum(inside, row, values, gd_eta) + 1
+        note = "Each step multiplies the error along an eigenvector by its 1 - ηλ."
+        if gd_eta is not None and row + len(inside.wrap(note)) <= inside.height:
+            inside.paragraph(row, note, Ink.DIM)
 
-        room = max(2, inside.height - row - 1)
-        shown = list(range(len(values)))
-        if len(values) > room:
-            shown = shown[: (room + 1) // 2] + shown[len(values) - room // 2 :]
-        rows = [Row(["", "value", *["1 - ηλ"] * descends], Ink.DIM)]
-        rows += [
-            Row([f"λ{i + 1}", brief(values[i]), *[brief(1 - eta * values[i])] * descends]) for i in shown
-        ]
-        left = draw_table(inside, row, rows, least=6) + 2
-        sizes = np.log10(np.abs(values) / (np.abs(values).max() or 1.0))
-        decades = min(16, max(3, -np.floor(sizes[np.isfinite(sizes)].min(initial=0)) + 1))
-        inside.write(left, row, "|λ|, log scale" if inside.width - left > 18 else "", Ink.DIM)
-        for line, i in enumerate(shown, row + 1):
-            length = int(np.ceil(max(0, 1 + sizes[i] / decades) * (inside.width - left)))
-            inside.write(left, line, "■" * length, Ink.SECOND if values[i] > 0 else Ink.BAD)
-        if descends:
-            line = row + len(rows) + 1
-            note = "Each step multiplies the error along an eigenvector by its 1 - ηλ."
-            if line + len(inside.wrap(note)) <= inside.height:
-                inside.paragraph(line, note, Ink.DIM)
+
+def _draw_spectrum(inside: Grid, row: int, values: Vector, eta: float | None) -> int:
+    """A table of the eigenvalues, or of those at both ends, with a bar for each. Returns the row after it."""
+    room = max(2, inside.height - row - 1)
+    shown = list(range(len(values)))
+    if len(values) > room:
+        shown = shown[: (room + 1) // 2] + shown[len(values) - room // 2 :]
+    rows = [Row(["", "value"] if eta is None else ["", "value", "1 - ηλ"], Ink.DIM)]
+    for i in shown:
+        cells = [f"λ{i + 1}", brief(values[i])]
+        if eta is not None:
+            cells.append(brief(1 - eta * values[i]))
+        rows.append(Row(cells))
+    left = draw_table(inside, row, rows, least=6) + 2
+
+    sizes = np.log10(np.abs(values) / (np.abs(values).max() or 1.0))
+    decades = min(16, max(3, -np.floor(sizes[np.isfinite(sizes)].min(initial=0)) + 1))
+    inside.write(left, row, "|λ|, log scale" if inside.width - left > 18 else "", Ink.DIM)
+    for line, i in enumerate(shown, row + 1):
+        length = int(np.ceil(max(0, 1 + sizes[i] / decades) * (inside.width - left)))
+        inside.write(left, line, "■" * length, Ink.SECOND if values[i] > 0 else Ink.BAD)
+    return row + len(rows)
 
 
 def _remarks(values: Vector, eta: float | None) -> list[tuple[str, int]]:
@@ -68,15 +76,11 @@ def _remarks(values: Vector, eta: float | None) -> list[tuple[str, int]]:
         shape = "A saddle shape: some λ < 0." if top > zero else "A dome: no λ is above 0."
     else:
         shape = "Flat along some direction: the condition number is infinite."
+    remarks: list[tuple[str, int]] = [(shape, Ink.TEXT)]
     if top <= zero:
-        return [(shape, Ink.TEXT)]
-    remarks = [(shape, Ink.TEXT), (f"gd is stable for η < 2/λmax = {brief(2 / top)}.", Ink.TEXT)]
+        return remarks
+    remarks.append((f"gd is stable for η < 2/λmax = {brief(2 / top)}.", Ink.TEXT))
     if eta is not None:
-        stable = eta * top < 2
-        remarks.append(
-            (
-                f"η = {brief(eta)} is {'inside' if stable else 'outside'} that range.",
-                Ink.GOOD if stable else Ink.BAD,
-            )
-        )
-    return list(remarks)
+        side, ink = ("inside", Ink.GOOD) if eta * top < 2 else ("outside", Ink.BAD)
+        remarks.append((f"η = {brief(eta)} is {side} that range.", ink))
+    return remarks

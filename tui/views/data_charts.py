@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gdtui.optim.charts.axes import Axis, linear, round_up, tight
 from gdtui.optim.linalg import Indices, Matrix, Vector, norm
@@ -23,6 +23,7 @@ _MOST_CIRCLES = 60
 _PROBABILITIES, _SCORES = (0.1, 0.3, 0.5, 0.7, 0.9), (-2.0, -1.0, 0.0, 1.0, 2.0)
 # So many in a hundred rows are within the axis of the margins. The rest stand at its ends.
 _WITHIN = 98
+_PARALLEL = 0.99  # the cosine above which two directions count as one
 
 Places = Callable[[Indices], tuple[Vector, Vector]]
 
@@ -90,7 +91,8 @@ def curve(pane: Grid, notes: int, fit: Fit) -> Chart:
         title, y, labels = f"P({data.classes[1]})", Axis(-0.04, 1.04), (0, 1)
         heights = 1 / (1 + np.exp(-constant - slope * xs))
     else:
-        title, y, labels, heights = "Score", Axis(-2.2, 2.2), (-1, 1), constant + slope * xs
+        title, y, labels = "Score", Axis(-2.2, 2.2), (-1, 1)
+        heights = constant + slope * xs
     chart = Chart(pane, f"{title} against {data.features[0]}", fixed(x, y), notes=notes)
     _shade(chart, fit, constant, slope, 0)
     _draw_model(chart, xs, heights, fit)
@@ -138,8 +140,8 @@ def edge_on(pane: Grid, notes: int, fit: Fit, rows_spread: Spread) -> Chart:
     slopes = fit.w[int(fit.model.scaling.intercept) :]
     steepness = norm(slopes)
     normal = slopes / steepness if steepness else rows_spread.between / (norm(rows_spread.between) or 1.0)
-    # The widest direction along the boundary.
-    side = min(rows_spread.widest, key=lambda direction: abs(direction @ normal) > 0.99)
+    # The widest direction along the boundary: the first that is not parallel to its normal.
+    side = min(rows_spread.widest, key=lambda direction: abs(direction @ normal) > _PARALLEL)
     side = side - (side @ normal) * normal
     side = side / (norm(side) or 1.0)
 
@@ -226,16 +228,23 @@ def _draw_model(chart: Chart, x: ArrayLike, y: ArrayLike, fit: Fit) -> None:
     chart.weave([Line(chart.patterns(x, y), Ink.RUN + fit.run, is_bold=chart.has_room_for_bold)])
 
 
+def _misclassified(fit: Fit, rows: Indices, scores: Vector) -> NDArray[np.bool_]:
+    data = fit.model.data
+    if not data.classes:
+        return np.zeros(len(rows), bool)
+    return data.y[rows] * scores < 0
+
+
 def _draw_rows(chart: Chart, places: Places, fit: Fit, is_shaded: bool = False) -> None:
     """A cell that the boundary crosses takes the shade of the row in it."""
-    data, scores = fit.model.data, fit.scores(fit.rows)
-    is_wrong = (data.y[fit.rows] * scores < 0) & bool(data.classes)
+    scores = fit.scores(fit.rows)
+    is_wrong = _misclassified(fit, fit.rows, scores)
     order = np.argsort(is_wrong, kind="stable")  # where rows share a cell, a wrong one shows
     codes, inks = _signs(fit, fit.rows), np.where(is_wrong, Ink.WRONG, Ink.MARK)
     papers = _shades(fit, scores)[order] if is_shaded else None
     chart.scatter(*places(fit.rows[order]), codes[order], inks[order], papers)
     # A batch's row that is wrong has both colours.
-    is_wrong = (data.y[fit.batch] * fit.scores(fit.batch) < 0) & bool(data.classes)
+    is_wrong = _misclassified(fit, fit.batch, fit.scores(fit.batch))
     inks, papers = np.full(len(fit.batch), Ink.HEAD + fit.run), np.where(is_wrong, Paper.WRONG, Paper.PLAIN)
     chart.scatter(*places(fit.batch), _signs(fit, fit.batch), inks, papers)
 

@@ -24,13 +24,14 @@ class HistoryView(View):
         steps = np.arange(first, k + 1)
         if not is_sparse(run):
             run.measured(steps)
+        grad_norms = history.grad_norm[steps]
+        if session.hides_move:
+            grad_norms = np.where(steps < k, grad_norms, np.nan)
         # Where the pane is narrow, the last are left off.
         columns = [history.eta[steps], history.loss[steps], *(history.w[steps, i] for i in weights)]
-        columns += [history.grad_norm[steps], history.step_norm[steps]]
+        columns += [grad_norms, history.step_norm[steps]]
         names = [session.problem.weights[i][:9] for i in weights]
         rows = [Row(["t", "η", "loss", *names, "‖g‖", "‖s‖"], Ink.DIM)]
-        if session.hides_move:
-            columns[-2] = np.where(steps < k, columns[-2], np.nan)
         digits = 8 if inside.width >= 56 else 7
         for step, values in zip(steps.tolist(), np.column_stack(columns).tolist(), strict=True):
             cells = [figure_or_dash(value, digits) for value in values]

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,13 +26,18 @@ from gdtui.tui.views.scenery import SceneryView, write_remarks
 from gdtui.tui.views.view import Clickable, Pick
 
 
+class _Ground(NamedTuple):
+    relief: Relief
+    picture: Grid
+
+
 class PathView(SceneryView):
     name, title, about, order = "path", "Path", "the iterates on the landscape of the loss", 0
     is_discreet = True
 
     def __init__(self) -> None:
         super().__init__()
-        self._ground: tuple[Relief, Grid] | None = None
+        self._ground: _Ground | None = None  # the last that was painted
 
     def draw(self, pane: Grid, session: Session) -> None:
         plane, _ = shot = self.shot(session)
@@ -78,9 +84,10 @@ class PathView(SceneryView):
             relief, remark = self.relief(session, shot, x, y, (2 * rows, 2 * columns))
         except Pending:
             return ["the landscape is on its way"]
-        if not self._ground or self._ground[0] is not relief or self._ground[1].look != pane.look:
-            self._ground = relief, shading.landscape(relief, pane.look)
-        chart.cells.paste(self._ground[1])
+        ground = self._ground
+        if not ground or ground.relief is not relief or ground.picture.look != pane.look:
+            self._ground = ground = _Ground(relief, shading.landscape(relief, pane.look))
+        chart.cells.paste(ground.picture)
         shading.draw_key(pane.bottom_edge(), "loss", Paper.BAND, relief.levels.tolist())
         return [remark, _undefined_remark(relief.heights)]
 
@@ -145,6 +152,12 @@ def _mark_minima(chart: Chart, plane: Plane, session: Session) -> None:
         return
     (x, y), view = spots[0], chart.view
     column, row, _ = view.nearest_cell(x, y)
-    way = "below" if y < view.y.low else "above" if y > view.y.high else "left" if x < view.x.low else "right"
-    text = f"{star} is {way}" if way in ("below", "above") else f"{star} further {way}"
+    if y < view.y.low:
+        text = f"{star} is below"
+    elif y > view.y.high:
+        text = f"{star} is above"
+    elif x < view.x.low:
+        text = f"{star} further left"
+    else:
+        text = f"{star} further right"
     chart.cells.write(min(column, view.columns - len(text)), row, text, Ink.MARK)

@@ -57,7 +57,8 @@ class RunsView(View):
         if len(shown) < len(rows):
             hints = [f"{count} runs; 1 to {count} select"]
         hint = next((text for text in hints if len(text) + 4 <= pane.width), "")
-        pane.write_right(pane.width - 1, pane.height - 1, f" {hint} " * bool(hint), Ink.DIM)
+        if hint:
+            pane.write_right(pane.width - 1, pane.height - 1, f" {hint} ", Ink.DIM)
 
 
 def draw_strip(line: Grid, session: Session, has_focus: bool) -> None:

@@ -1,6 +1,6 @@
 """What the pictures of the landscape share: the shot, the ground and the runs on it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -50,17 +50,26 @@ class SceneryView(View):
             0,
             runs_problem=False,
         )
-        keys = [(run, plane.key, home) for run in session.runs]
-        self._framings = {key: self._framings.get(key) or Framing(key[0], plane, home) for key in keys}
+        framings = self._framings_of(session.runs, plane, home)
         places = list(map(session.place, session.runs))
         # Early on there is little path to frame, so the first of the path ahead stands in.
-        ahead = self._framings[keys[session.selected]].last_near_step(min(session.horizon(), FRAMED_AHEAD))
+        ahead = framings[session.selected].last_near_step(min(session.horizon(), FRAMED_AHEAD))
         places[session.selected] = max(places[session.selected], ahead)
-        window = race_window([self._framings[key] for key in keys], places)
+        window = race_window(framings, places)
         if session.guess is not None:
             window = window.widened(plane.project(session.guess[None]))
         shot = Shot(plane, window)
         return self.aim.steadied(shot, session, places)
+
+    def _framings_of(self, runs: Sequence[Run], plane: Plane, home: Window) -> list[Framing]:
+        """One for each run. Only these are kept for the next frame."""
+        old, self._framings = self._framings, {}
+        framings = []
+        for run in runs:
+            key = run, plane.key, home
+            self._framings[key] = framing = old.get(key) or Framing(run, plane, home)
+            framings.append(framing)
+        return framings
 
     def plane(self, session: Session) -> Plane:
         run, problem, minima = session.run, session.problem, session.minima_so_far()

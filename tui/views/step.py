@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.optim.charts.labels import method_name
-from gdtui.optim.linalg import norm
+from gdtui.optim.linalg import Indices, norm
 from gdtui.optim.runs.explain import Explanation, Line
+from gdtui.optim.verdicts.verdict import Verdict
 from gdtui.optim.wording import brief, counted, listed
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
@@ -23,6 +24,8 @@ _DROP, _A_RISE = "drop:", " (rise)"
 _MATRIX_ROWS = 2
 _NOT_POSITIVE = "H is not positive: no lowest point"
 _SPACED_SIGN = re.compile(r" ([-+=]) ")
+_MOST_EIGENVALUES = 100  # that a frame has the time to find
+_ROUNDING = 1e-12  # an eigenvalue this small beside the largest may be negative by rounding alone
 
 
 class StepView(View):
@@ -31,11 +34,14 @@ class StepView(View):
 
     def rows_needed(self, ruler: Grid, session: Session) -> int:
         """The same for every step of a stage, so that the charts hold still. A verdict may need more."""
-        run, inside, rows = session.run, ruler.part(0, 0, ruler.width - 4, 1), 0
+        run, inside = session.run, ruler.part(0, 0, ruler.width - 4, 1)
+        rows = 0
         if move := session.explanation(run):
             depth = min(session.problem.dimension, _MATRIX_ROWS)
             rows = sum(depth if np.ndim(line.value) == 2 else 1 for line in arithmetic(move))
-            rows += 2 + (move.rows is not None)
+            rows += 2  # the step's length, and its drop
+            if move.rows is not None:
+                rows += 1  # the batch
             if move.hessian is not None and not session.problem.convex:
                 rows += len(inside.wrap(_NOT_POSITIVE))
         if verdict := session.verdict(run):
@@ -43,58 +49,61 @@ class StepView(View):
         return 2 + rows
 
     def draw(self, pane: Grid, session: Session) -> None:
-        run = session.run
-        verdict = session.verdict(run)
-        if verdict:
-            k = session.place(run)
-            inside = pane.framed(
-                f"{method_name(run.leg_from(max(0, k - 1)).stepper)}: {verdict.name} at step {k}"
-            )
-            row = inside.paragraph(0, session.reason(run, verdict), verdict_ink(verdict.name))
-            if row > inside.height:
-                pane.write_right(pane.width - 1, pane.height - 1, " d shows it all ", Ink.KEY)
-            below = inside.part(0, row + (inside.height - row > 2), inside.width, inside.height)
-            if below.height < 2:
-                return
-            _draw_lines(
-                pane.part(2, below.box.y - pane.box.y, below.width + 1, 1),
-                below.part(0, 1, below.width, 1),
-                [Line("w", "", run.history.w[k])],
-                session,
-            )
+        if verdict := session.verdict(session.run):
+            _draw_verdict(pane, verdict, session)
             return
-        move = session.explanation(run)
+        move = session.explanation(session.run)
         assert move
         title = f"{method_name(move.stepper)}: next move"
         inside = pane.framed(title)
-        lines = arithmetic(move)
+        # The names of the weights sit in the top edge, which saves a row.
+        edge, taken = pane.part(2, 0, inside.width + 1, 1), pane.measure(title) + 1
         if session.hides_move:
-            hidden = [
-                line._replace(value=np.full(len(move.w), None)) for line in lines[1:] if np.ndim(line.value)
-            ]
-            _draw_lines(
-                pane.part(2, 0, inside.width + 1, 1),
-                inside,
-                [lines[0], *hidden],
-                session,
-                pane.measure(title) + 1,
-            )
+            _draw_lines(edge, inside, _hidden_arithmetic(move), session, taken)
             return
-        remarks = [line for remark in summary(move, run.tol, inside) for line in inside.wrap(remark)]
+        lines = arithmetic(move)
+        remarks = [line for remark in summary(move, session.run.tol, inside) for line in inside.wrap(remark)]
         vectors = sum(np.ndim(line.value) > 0 for line in lines)
         remarks = remarks[: max(2, inside.height - vectors)]
         table = inside.part(0, 0, inside.width, inside.height - len(remarks))
-        # The names of the weights sit in the top edge, which saves a row.
-        edge = pane.part(2, 0, inside.width + 1, 1)
-        used = _draw_lines(edge, table, lines, session, pane.measure(title) + 1)
+        used = _draw_lines(edge, table, lines, session, taken)
         if session.problem.dimension > used.columns:
             note = f" d shows all {session.problem.dimension:,} weights "
             pane.write_right(pane.width - 1, pane.height - 1, note, Ink.DIM)
         for row, remark in enumerate(remarks, min(used.rows + 1, table.height)):
-            is_a_rise = remark.startswith(_DROP) and move.next_loss > move.loss
-            end = inside.write(0, row, remark, Ink.BAD if is_a_rise or remark in _NOT_POSITIVE else Ink.TEXT)
-            if is_a_rise and end + len(_A_RISE) <= inside.width:
-                inside.write(end, row, _A_RISE, Ink.BAD)
+            _draw_remark(inside, row, remark, move)
+
+
+def _draw_verdict(pane: Grid, verdict: Verdict, session: Session) -> None:
+    """Why the run ended and, if there is room, at which w."""
+    run = session.run
+    k = session.place(run)
+    stepper = run.leg_from(max(0, k - 1)).stepper
+    inside = pane.framed(f"{method_name(stepper)}: {verdict.name} at step {k}")
+    row = inside.paragraph(0, session.reason(run, verdict), verdict_ink(verdict.name))
+    if row > inside.height:
+        pane.write_right(pane.width - 1, pane.height - 1, " d shows it all ", Ink.KEY)
+    if inside.height - row > 2:  # there is room for an empty line
+        row += 1
+    if inside.height - row >= 2:
+        names = pane.part(2, row + 1, inside.width + 1, 1)
+        values = inside.part(0, row + 1, inside.width, 1)
+        _draw_lines(names, values, [Line("w", "", run.history.w[k])], session)
+
+
+def _draw_remark(inside: Grid, row: int, remark: str, move: Explanation) -> None:
+    """`remark` is one line of the wrapped summary, so it may be only a part of its sentence."""
+    is_a_rise = remark.startswith(_DROP) and move.next_loss > move.loss
+    end = inside.write(0, row, remark, Ink.BAD if is_a_rise or remark in _NOT_POSITIVE else Ink.TEXT)
+    if is_a_rise and end + len(_A_RISE) <= inside.width:
+        inside.write(end, row, _A_RISE, Ink.BAD)
+
+
+def _hidden_arithmetic(move: Explanation) -> list[Line]:
+    """w, and then each vector or matrix as a row of unknowns."""
+    w, *rest = arithmetic(move)
+    unknowns = np.full(len(move.w), None)
+    return [w, *(line._replace(value=unknowns) for line in rest if np.ndim(line.value))]
 
 
 def arithmetic(move: Explanation) -> list[Line]:
@@ -108,24 +117,38 @@ def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
         tries = [sentence(3), sentence(3).replace(" = ", "="), sentence(2).replace(" = ", "=")]
         remarks.append(next((text for text in tries if grid.measure(text) <= grid.width), tries[-1]))
     if move.rows is not None:
-        rows, head = (np.sort(move.rows) + 1).astype(str).tolist(), f"batch: row{'s' * (len(move.rows) > 1)} "
-        lists = (head + listed(rows, most) for most in range(min(len(rows), grid.width // 3), 0, -1))
-        remarks.append(next((text for text in lists if len(text) <= grid.width), head + listed(rows, 1)))
-    if move.hessian is not None and len(move.s) <= 100 and np.isfinite(move.hessian).all():
-        values = np.linalg.eigvalsh(move.hessian)
-        if values[0] < -1e-12 * abs(values[-1]):
-            remarks.insert(0, _NOT_POSITIVE)
+        remarks.append(_batch(move.rows, grid.width))
+    if _curves_down(move):
+        remarks.insert(0, _NOT_POSITIVE)
     return remarks
+
+
+def _batch(rows: Indices, room: int) -> str:
+    """The numbers of as many of its rows as fit."""
+    numbers = (np.sort(rows) + 1).astype(str).tolist()
+    head = "batch: rows " if len(rows) > 1 else "batch: row "
+    for most in range(min(len(numbers), room // 3), 1, -1):
+        text = head + listed(numbers, most)
+        if len(text) <= room:
+            return text
+    return head + listed(numbers, 1)
+
+
+def _curves_down(move: Explanation) -> bool:
+    """Whether the move used a Hessian that is known to have a negative eigenvalue."""
+    if move.hessian is None or len(move.s) > _MOST_EIGENVALUES or not np.isfinite(move.hessian).all():
+        return False
+    values = np.linalg.eigvalsh(move.hessian)
+    return bool(values[0] < -_ROUNDING * abs(values[-1]))
 
 
 def _length(move: Explanation, tol: float, digits: int) -> str:
     if move.is_blind:
-        return (
-            "H is 0 along g: Newton sees no way down"
-            if move.g.any()
-            else "H has a row of 0s: s = 0 shows nothing"
-        )
-    size, rate = norm(move.s), "" if math.isnan(move.eta) else f"η = {brief(move.eta, digits)}"
+        if move.g.any():
+            return "H is 0 along g: Newton sees no way down"
+        return "H has a row of 0s: s = 0 shows nothing"
+    size = norm(move.s)
+    rate = "" if math.isnan(move.eta) else f"η = {brief(move.eta, digits)}"
     if move.stepper.search != "none":
         rate += f" ({counted(len(move.trials), 'trial')})"
     elif move.stepper.values.get("schedule"):
@@ -160,10 +183,7 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
         _CELL,
         min((grid.width - left) // len(columns), 2 + max(12, *(grid.measure(names[i]) for i in columns))),
     )
-    for place, i in enumerate(columns, 1):
-        text = grid.glyphs.spell(names[i])
-        text = text if grid.measure(text) < cell - 1 else f"{text[: cell - 6]}~{text[-3:]}"
-        edge.write_right(left + place * cell + 1, 0, f" {text} ", Ink.DIM)
+    _draw_names(edge, [names[i] for i in columns], left, cell)
 
     matrices = sum(np.ndim(line.value) == 2 for line in per_weight)
     spare, row = grid.height - len(lines), 0
@@ -171,17 +191,12 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
     for line in lines[max(0, -spare) :]:
         ink = Ink.BOLD if line.name == "s" else Ink.TEXT
         if not any(line is each for each in per_weight):
+            grid.write(0, row, f"{label(line)} = {scalar_text(line.value)}")
             row += 1
-            grid.write(0, row - 1, f"{label(line)} = {scalar_text(line.value)}")
             continue
         labels = (label(line), _SPACED_SIGN.sub(r"\1", label(line)))
-        grid.write(
-            0,
-            row,
-            next((each for each in labels if grid.measure(each) <= left + 1), line.name),
-            ink,
-            left + 1,
-        )
+        fitting = next((each for each in labels if grid.measure(each) <= left + 1), line.name)
+        grid.write(0, row, fitting, ink, left + 1)
         for values in [line.value] if np.ndim(line.value) == 1 else line.value[columns[:depth]]:
             text = "".join(
                 ("?" if value is None else figure(value, cell - 2)).rjust(cell)
@@ -190,6 +205,15 @@ def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session,
             grid.write(left + 1, row, text[1:], ink)
             row += 1
     return _Used(row, len(columns))
+
+
+def _draw_names(edge: Grid, names: Sequence[str], left: int, cell: int) -> None:
+    """Above columns that are `cell` wide and begin at `left`. A long name loses its middle."""
+    for place, name in enumerate(names, 1):
+        text = edge.glyphs.spell(name)
+        if edge.measure(text) >= cell - 1:
+            text = f"{text[: cell - 6]}~{text[-3:]}"
+        edge.write_right(left + place * cell + 1, 0, f" {text} ", Ink.DIM)
 
 
 def scalar_text(value: object) -> str:

@@ -19,6 +19,8 @@ from gdtui.tui.views.scenery import SceneryView, write_remarks
 from gdtui.tui.views.view import NotHere
 
 _SAMPLES = (96, 96)
+# A place this near the middle of the picture is on neither side. The block reaches 1 each way along y.
+_CENTRAL = 0.2
 
 
 class Turntable(NamedTuple):
@@ -83,14 +85,17 @@ def _name_the_sides(canvas: Canvas, solid: Solid, names: tuple[str, ...]) -> Non
         across, up = solid.on_floor(*edges)
         near = int(up.argmin())
         heading, _ = solid.on_floor(*np.array(onward, float)[:, None])
-        if abs(heading[0]) < 0.2:  # it runs straight away from the eye
+        if abs(heading[0]) < _CENTRAL:  # it runs straight away from the eye
             continue
         text = f"{name} ▸" if heading[0] > 0 else f"◂ {name}"
         column, row, _ = canvas.view.nearest_cell(across[near], up[near])
         size = canvas.cells.measure(text)
-        begin = (
-            column - size if across[near] < -0.2 else column + 1 if across[near] > 0.2 else column - size // 2
-        )
+        if across[near] < -_CENTRAL:
+            begin = column - size
+        elif across[near] > _CENTRAL:
+            begin = column + 1
+        else:
+            begin = column - size // 2
         spot = canvas.cells.part(
             max(0, min(begin, canvas.view.columns - size)), min(row + 1, canvas.view.rows - 1), size, 1
         )

@@ -64,10 +64,7 @@ def default_ranges(run: Run) -> list[str]:
         return ["lr=1e-3..1"]
     decays = [f"{each.name}=0..0.99" for each in stage.method.own if each.kind is DECAY]
     if stage.adapts:
-        lowest, highest = (
-            rate / 10,
-            rate * 100,
-        )
+        lowest, highest = rate / 10, rate * 100
     else:
         lowest, highest = rate / 30, rate * (10 if run.problem.rows or decays else 3)
     return [f"lr={brief(lowest, 1)}..{brief(highest, 1)}", *decays[:1]]

@@ -89,9 +89,10 @@ def room_for_values(pane: Grid) -> tuple[int, int]:
 def draw_map(pane: Grid, findings: Findings, session: Session) -> Finder:
     across, up = findings.axes
     if findings.has_arrived.any():
-        title, name, scores, is_shaded = findings.title, "steps", findings.steps, findings.has_arrived
+        title, name, unit = findings.title, "steps", " steps"
+        scores, is_shaded = findings.steps, findings.has_arrived
     else:
-        title, name = _loss_title(session), "loss"
+        title, name, unit = _loss_title(session), "loss", ""
         scores, is_shaded = findings.losses, ~findings.is_broken
     chart = Chart(
         pane,
@@ -117,9 +118,7 @@ def draw_map(pane: Grid, findings: Findings, session: Session) -> Finder:
     if best := findings.best:
         star = pane.glyphs.minimum
         chart.marks(best[0] * found.stride, best[1] * found.stride, star, Ink.MARK)
-        chart.subtitle(
-            *findings.notes(best, f"{brief(scores[best])}{' steps' if name == 'steps' else ''}", star)
-        )
+        chart.subtitle(*findings.notes(best, brief(scores[best]) + unit, star))
     _mark_selected(chart, _own_place(across, session), _own_place(up, session), session)
     is_marked = (chart.cells.inks == Ink.MARK) | (chart.cells.inks >= Ink.HEAD)
     chart.cells.papers[is_marked] = Paper.PLAIN  # or they would be lost on the brightest ground
@@ -146,10 +145,14 @@ def draw_curves(pane: Grid, findings: Findings, session: Session) -> Finder:
     lower = Chart(second, _loss_title(session), fixed(x, _loss_axis(losses)), x_ticks=x_ticks, gutter=_GUTTER)
     charts, against = [lower], f"against {_symbol(axis)}"
     _draw_curve(lower, findings, losses, papers, session)
-    if (session.problem.measures or not quickest) and (lowest := findings.least(findings.losses)):
+    marks_lowest = session.problem.measures or not quickest
+    lowest = findings.least(findings.losses) if marks_lowest else None
+    if lowest:
         lower.marks(lowest[0] * findings.map.stride, losses[lowest[0]], star, Ink.MARK)
         notes = findings.notes(lowest, brief(findings.losses[lowest]), star)
-        lower.subtitle(*([] if quickest else [f"no run reaches the target; {notes[0]}"]), *notes)
+        if not quickest:
+            notes.insert(0, f"no run reaches the target; {notes[0]}")
+        lower.subtitle(*notes)
     else:
         lower.subtitle(against, _symbol(axis))
 
@@ -165,8 +168,11 @@ def draw_curves(pane: Grid, findings: Findings, session: Session) -> Finder:
     shading.draw_swatches(first.bottom_edge(), _swatches(findings, papers), pad=True)
 
     def finder(column: int, row: int) -> Place | None:
-        boxes = [chart.cells.box for chart in charts if chart.cells.box.holds(column, row)]
-        return (int(findings.map.standing_for(0, boxes[0].width)[column - boxes[0].x]), 0) if boxes else None
+        for chart in charts:
+            box = chart.cells.box
+            if box.holds(column, row):
+                return int(findings.map.standing_for(0, box.width)[column - box.x]), 0
+        return None
 
     return finder
 

@@ -91,4 +91,6 @@ def move_of(session: Session) -> Explanation:
 
 
 def verdict_ink(name: str) -> int:
-    return Ink.GOOD if name == "converged" else Ink.TEXT if name in ("max-steps", "separable") else Ink.BAD
+    if name == "converged":
+        return Ink.GOOD
+    return Ink.TEXT if name in ("max-steps", "separable") else Ink.BAD

@@ -132,6 +132,12 @@ def run_settings(axes: Sequence[Axis], values: Sequence[str]) -> dict[str, Any]:
     return {axis.name: _OF_THE_RUN[axis.name].read(value) for axis, value in pairs if axis.stage is None}
 
 
+def target_text(target: float) -> str:
+    """With the digits that tell a default target from the best loss."""
+    texts = (brief(target, digits) for digits in range(6, 18))
+    return next(text for text in texts if abs(float(text) - target) <= TARGET_MARGIN / 2)
+
+
 def default_target(problem: Objective, progress: Progress = unwatched) -> float | None:
     best = known_minima(problem, progress).loss
     return None if best is None else best + TARGET_MARGIN

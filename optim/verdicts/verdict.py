@@ -227,7 +227,9 @@ def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
         return Finding(kind, text, Fault.WRONG_POINT, point=level_point)
     if kind == "converged":
         is_as_low = loss - bottom.loss <= _UNSEEN * (1 + abs(loss))
-        if is_as_low and covered.shortfall(bottom.w - covered.w).max() <= AT_SHARE:
+        # A weight that belongs at 0 has only the rounding error of the others.
+        shortfall = covered.shortfall(bottom.w - covered.w, blur=covered.rounding.max())
+        if is_as_low and shortfall.max() <= AT_SHARE:
             text = f"{stop} at a local minimum, {here}, where the loss is {brief(loss, 6)}."
         else:
             text = f"{stop} at {here}, near a local minimum {_beside(bottom, covered.w, loss)}."

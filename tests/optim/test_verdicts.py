@@ -335,3 +335,8 @@ def test_a_probe_outside_the_domain_does_not_raise():
     assert "too small" in minimize(problem, "gd:lr=1e-5").reason
     near_the_edge = FunctionLoss(lambda w: w[0] - math.log(w[0]), start=[1e-7])
     assert minimize(near_the_edge, "bfgs").w[-1] == pytest.approx([1])
+
+
+def test_a_weight_that_is_zero_but_for_rounding_is_at_the_minimum():
+    fit = minimize(logistic([[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]), "newton")
+    assert " at a local minimum" in fit.reason

@@ -109,6 +109,20 @@ def test_enter_offers_a_start_for_each_way_to_end():
     assert "saddle" in student.press("saddle<enter>").says("Runs")
 
 
+def test_a_picked_run_that_is_cut_off_gets_its_verdict():
+    assert "diverged" in Student("saddle -o gd:lr=0.004 --view basins").press("<enter>diverges<enter>").text
+
+
+def test_a_pick_does_not_turn_a_slice():
+    student = Student("iris -o newton --view basins")
+    before = student.pane("Where")[-2:]
+    assert student.click(50, 6).press("s<escape>").pane("Where")[-2:] == before
+
+
+def test_the_title_tells_the_target_from_the_least_loss():
+    assert "loss < -1.999999 " in Student("'x^2 - 2' --view sweep").text
+
+
 def test_each_click_is_undone_by_itself():
     student = Student("himmelblau -o newton --view basins")
     first = student.click(20, 5).desk.scene.start

@@ -165,6 +165,7 @@ def apply(desk: Desk, pick: Pick) -> None:
     if pick.start is not None:
         desk.begin_gesture("start", holds_fast=True)
         desk.change(replayed(desk.session)._replace(start=pick.start).changed(pick.settings))
+        desk.session.limit = pick.settings.get("at", desk.session.limit)  # so that it gets its verdict there
     elif pick.optimizer is not None or pick.settings:
         scene = desk.scene.changed(pick.settings)
         desk.change(scene if pick.optimizer is None else with_added(scene, pick.optimizer))

@@ -9,7 +9,7 @@ import numpy as np
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stages import plan_text
 from gdtui.optim.runs.run import Run
-from gdtui.optim.studies.sweep import Sweep, grid_of, read_axes
+from gdtui.optim.studies.sweep import Sweep, grid_of, read_axes, target_text
 from gdtui.optim.verdicts.verdict import judge
 from gdtui.optim.wording import brief
 from gdtui.tui.commands.loading import named_race
@@ -47,7 +47,7 @@ def main(request: Request, console: Console) -> int:
     else:
         rows = [_row(report) for report in reports()]
         target, *others = targets
-        goal = "target" if others or target is None else f"loss < {brief(target, 8)}"
+        goal = "target" if others or target is None else f"loss < {target_text(target)}"
         header = [f"steps to {goal}" if name == "steps_to_target" else name for name in rows[0]]
         console.say(race.problem.heading, plan_text(model.plan), "")
         console.table([header, *(list(row.values()) for row in rows)])

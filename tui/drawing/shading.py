@@ -73,7 +73,7 @@ def veil(grid: Grid, cells: NDArray[Any]) -> None:
     if grid.look.palette.textures:
         grid.chars[cells & (np.indices(cells.shape).sum(axis=0) % 2 == 1)] = ord(" ")
     else:
-        grid.chars[cells], grid.inks[cells] = ord(grid.glyphs.texture("░")), Ink.FILL + Paper.PLAIN
+        grid.chars[cells], grid.inks[cells] = ord(grid.glyphs.texture("▒")), Ink.FILL + Paper.PLAIN
 
 
 class Swatch(NamedTuple):

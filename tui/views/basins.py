@@ -21,7 +21,7 @@ from gdtui.optim.wording import point
 from gdtui.tui.drawing import shading
 from gdtui.tui.drawing.chart import Chart
 from gdtui.tui.drawing.grid import Grid
-from gdtui.tui.drawing.palettes import Paper
+from gdtui.tui.drawing.palettes import Ink, Paper
 from gdtui.tui.drawing.raster import Viewport
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import Session
@@ -34,6 +34,7 @@ from gdtui.tui.views.view import Offer, Offers, Pick
 _MOST_RUNS = 12_000
 # A table's own window holds little more than the way from 0 to the minimum, and methods fail further out.
 _WIDER_ON_DATA = 3
+_MOST_STARS = 16
 _WIDE_PANE = 72
 
 
@@ -45,6 +46,7 @@ class BasinsView(PathView):
         super().__init__()
         self._refiner = Refiner("basins")
         self._painting: Painting | None = None
+        self._slice: tuple[object, Plane | None] = (None, None)
         # Those found so far on the latest problem, so that each keeps its colour from map to map.
         self._minima: tuple[object, list[Vector]] = (None, [])
 
@@ -62,6 +64,15 @@ class BasinsView(PathView):
         if not window.holds(plane.project(start[None])).all():
             window = home_window(problem, plane, start, session.minima_so_far())
         return Shot(plane, window._replace(is_stretched=True))
+
+    def plane(self, session: Session) -> Plane:
+        """A slice is kept while it holds the start and the minimum, so that a pick does not turn it."""
+        subject = session.problem, session.race.chosen_pair, len(session.minima_so_far())
+        kept_for, plane = self._slice
+        if plane is None or kept_for != subject or not plane.holds(session.run.start):
+            plane = super().plane(session)
+            self._slice = subject, plane
+        return plane
 
     def heading(self, plane: Plane, session: Session) -> str:
         return f"Where {' then '.join(map(method_name, session.run.steppers))} ends"
@@ -83,6 +94,9 @@ class BasinsView(PathView):
             )
         chart.cells.paste(painting.ground)
         _draw_key(chart, painting.swatches)
+        minima = self._known_minima(session)
+        if len(minima) <= _MOST_STARS and session.problem.dimension == 2:  # the map may have found more
+            chart.marks([x for x, _ in minima], [y for _, y in minima], chart.cells.glyphs.minimum, Ink.MARK)
         names = shot.plane.names
         about = "from each start" if len(names) == 1 else f"from each start ({names[0]}, {names[1]})"
         choices = [*(f"from each start; {note}" for note in notes if note), about, "from each start"]

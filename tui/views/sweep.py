@@ -1,6 +1,7 @@
 """The selected optimizer at many values of one parameter, or a map of two."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -50,10 +51,9 @@ class SweepView(View):
             place = place_at(column, row)
             return None if place is None else _pick(run, findings, place)
 
+        purpose = "add a run" if _varies_a_stage(axes) else "change the scene"
         pane.attach(Clickable(pick))
-        pane.attach(
-            Offers("add a run", lambda: [_offer(run, findings, place) for place in _offered(findings)])
-        )
+        pane.attach(Offers(purpose, lambda: [_offer(run, findings, place) for place in _offered(findings)]))
 
 
 def default_ranges(run: Run) -> list[str]:
@@ -134,11 +134,14 @@ def _offered(findings: Findings) -> list[tuple[int, int]]:
     return list(dict.fromkeys([findings.best or spread[0], *spread]))
 
 
+def _varies_a_stage(axes: Sequence[Axis]) -> bool:
+    return any(axis.stage is not None for axis in axes)
+
+
 def _pick(run: Run, findings: Findings, place: tuple[int, int]) -> Pick:
     """A stage's parameters make a new run, and l2 and the seed change the scene."""
     axes, values = findings.axes, findings.values(place)
-    is_new_run = any(axis.stage is not None for axis in axes)
-    optimizer = plan_text(varied(run.plan, axes, values)) if is_new_run else None
+    optimizer = plan_text(varied(run.plan, axes, values)) if _varies_a_stage(axes) else None
     return Pick(optimizer=optimizer, settings=run_settings(axes, values))
 
 

@@ -61,11 +61,9 @@ class Findings:
         target = self._targets[0, 0]
         if np.isnan(self._targets).all():
             return "No target: set one with c"
-        return (
-            f"Steps to loss < {brief(target, 6)}"
-            if (self._targets == target).all()
-            else "Steps to each best + 1e-6"
-        )
+        if not (self._targets == target).all():
+            return "Steps to each best + 1e-6"
+        return f"Steps to loss < {sweep.target_text(target)}"
 
     @property
     def broken_name(self) -> str:

@@ -49,7 +49,8 @@ def _plain_kinds(ensemble: Ensemble) -> list[NDArray[np.bool_]]:
     is_vast = (largest > HUGE) | (np.isfinite(largest + loss) & (np.abs(loss) > HUGE))
     uses_hessian = any(stage.is_curved for stage in ensemble.model.plan)
     may_be_thrown = uses_hessian & (loss > ensemble.first_loss)
-    may_run_away = ensemble.longest_step > RUNAWAY * ensemble.first_step
+    is_bounded = all(stage.adapts and not stage.text("schedule") for stage in ensemble.model.plan)
+    may_run_away = (not is_bounded) & (ensemble.longest_step > RUNAWAY * ensemble.first_step)
     is_cut_off = ensemble.can_start & np.isin(endings, (GOES_ON, STEPS))
     return [
         (endings == BLOWN) & is_vast,

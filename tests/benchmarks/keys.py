@@ -86,9 +86,13 @@ def starting(command):
 
 
 def stock_key(peers, size):
-    with Terminal([peers, str(HERE / "stock_app.py")], size) as term:
-        term.wait_for_step(0, quiet=0.4)
-        return presses(term, [RIGHT] * 30)
+    """The middle one of five launches, since one can be twice as quick as another."""
+    launches = []
+    for _ in range(5):
+        with Terminal([peers, str(HERE / "stock_app.py")], size) as term:
+            term.wait_for_step(0, quiet=0.4)
+            launches.append(presses(term, [RIGHT] * 30))
+    return sorted(launches)[2]
 
 
 def rows(peers):

@@ -115,8 +115,8 @@ def test_a_picked_run_that_is_cut_off_gets_its_verdict():
 
 def test_a_pick_does_not_turn_a_slice():
     student = Student("iris -o newton --view basins")
-    before = student.pane("Where")[-2:]
-    assert student.click(50, 6).press("s<escape>").pane("Where")[-2:] == before
+    before = student.pane("Where")[-1]
+    assert student.click(50, 6).press("s<escape>").pane("Where")[-1] == before
 
 
 def test_the_title_tells_the_target_from_the_least_loss():

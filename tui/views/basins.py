@@ -145,7 +145,9 @@ def _draw_key(chart: Chart, swatches: list[shading.Swatch]) -> None:
 def _question(view: Viewport, plane: Plane, session: Session) -> Question:
     run = session.run
     steps, plan = run.step_limit(session.scene.steps), pinned(run)
-    across = _samples(view.x.low, view.x.high, 2 * view.columns)
+    # Newton's runs are short and the edges of its basins intricate, so it gets two starts across each cell.
+    in_a_cell = 2 if plan[-1].is_curved else 1
+    across = _samples(view.x.low, view.x.high, in_a_cell * view.columns)
     down = _samples(view.y.high, view.y.low, 2 * view.rows) if len(plane.axes) == 2 else np.zeros(1)
 
     def work(rows: Indices, columns: Indices, progress: Progress) -> Matrix:

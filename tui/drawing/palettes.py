@@ -199,7 +199,7 @@ SIXTEEN = Palette(
         *("41", "40", "40", "40", "40", "40"),  # how a run ends
         *("40", "40", "40", "40", "44", "44"),  # the minima
     ),
-    textures=(*" ░ ", *" ░▒ ▒█", *"▒░··░▒", *"█▒ ▒░·", *"  ·o░▒", *"█▒▒▒░░"),
+    textures=(*" ░ ", *" ░▒ ▒█", *"▒░··░▒", *"█▒ ▒░·", *" ·=o░▒", *"█▒▒▒░░"),
 )
 
 
@@ -216,5 +216,5 @@ MONOCHROME = Palette(
     "monochrome",
     tuple(_weight_alone(ink, pen) for ink, pen in enumerate(DARK.pens)),
     ("",) * PAPERS,
-    (*" | ", *"  ░░▒▒", *"   ···", *"█▒▒░░·", *"x -o~^", *"abcdef"),
+    (*" | ", *"  ░░▒▒", *"   ···", *"█▒▒░░·", *"x,=o~^", *"abcdef"),
 )

@@ -18,7 +18,7 @@ from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.linalg import Indices, Matrix, Vector
 from gdtui.optim.methods.parameters import DEFAULT_TOL
 from gdtui.optim.methods.stages import parse_plan
-from gdtui.optim.problems.catalog import ProblemSpec, load_problem
+from gdtui.optim.problems.catalog import ProblemSpec, is_data, load_problem
 from gdtui.optim.problems.data_loss import DataLoss
 from gdtui.optim.problems.kernel import find_row_loss
 from gdtui.optim.problems.objective import Objective
@@ -135,7 +135,6 @@ def minimize(
         return Result(run)
 
 
-@one_blas_thread()
 def load(
     problem: str | os.PathLike[str],
     *,
@@ -173,7 +172,8 @@ def load(
     )
     name = arguments.text("problem", problem, "a name, a formula or a path")
     spec = ProblemSpec(name, data, _loss_options(loss, l2, summed, intercept, standardize))
-    return load_problem(spec, arguments.whole("seed", seed))
+    with one_blas_thread() if is_data(name) else nullcontext():
+        return load_problem(spec, arguments.whole("seed", seed))
 
 
 @one_blas_thread()

@@ -30,6 +30,8 @@ from gdtui.optim.wording import brief, counted, listed, point
 # Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
 _CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
 _REPORT_SECONDS = 0.003
+# The microseconds that the plain loop adds to a step's own cost.
+_LOOP_COST = 10
 # Fewer steps at a time than this are as quick on the plain loop.
 _WORTH_COMPILING = 32
 # A d × d memory is kept seldom enough to take no more room than this many copies of the path.
@@ -111,6 +113,11 @@ class Run:
     def replays(self) -> bool:
         """Whether every step can be taken again, as that of a user's file cannot."""
         return all(stepper.replays for stepper in self.steppers)
+
+    @property
+    def plain_step_cost(self) -> float:
+        """About how many microseconds its dearest stage takes for a step on the plain loop."""
+        return max(_LOOP_COST + (0 if stepper.batches else stepper.cost) for stepper in self.steppers)
 
     def leg_from(self, step: int) -> Leg:
         """The stage that takes the step that begins at `step`."""

@@ -6,8 +6,8 @@ from gdtui.optim.methods.method import Method
 from gdtui.optim.runs.ensemble import can_run_together
 from gdtui.optim.runs.run import Run
 
-# In microseconds: a whole map, a verdict, what the plain loop adds to a step, and starting a user's file.
-_BUDGET, _VERDICT, _LOOP, _PROCESS = 8_000_000, 1500, 10, 100_000
+# In microseconds: a whole map, a verdict, and starting a user's file.
+_BUDGET, _VERDICT, _PROCESS = 8_000_000, 1500, 100_000
 # One run's step in an ensemble: the rule's part, and each row's.
 _SHARED_STEP, _SHARED_ROW = 0.1, 0.02
 # A method that reads or learns the curvature is usually done in so many steps.
@@ -25,5 +25,5 @@ def affordable_runs(model: Run, steps: int) -> int:
     elif problem.is_users_code or not model.replays:
         cost = _PROCESS
     else:
-        cost = _VERDICT + steps * max(_LOOP + (0 if each.batches else each.cost) for each in model.steppers)
+        cost = _VERDICT + steps * model.plain_step_cost
     return max(_FEWEST_RUNS, int(_BUDGET / max(1.0, cost)))

@@ -12,8 +12,6 @@ from gdtui.optim.verdicts.trend import trend
 
 # A rehearsal is cut short after about this many microseconds, though never before its first few steps.
 _MOST_COST, _FEWEST_STEPS = 150_000, 5
-# What the loop adds to a step's own cost.
-_LOOP_COST = 10
 
 
 class Outcome(NamedTuple):
@@ -46,8 +44,7 @@ def rehearse(run: Run, k: int, remedy: Remedy, progress: Progress) -> Outcome | 
         return None
     has_ended = run.ending is not None and k == run.last
     steps = max(k, DEFAULT_STEPS) if has_ended else k
-    cost = max(_LOOP_COST + (0 if stepper.batches else stepper.cost) for stepper in trial.steppers)
-    affordable = max(_FEWEST_STEPS, int(_MOST_COST / cost))
+    affordable = max(_FEWEST_STEPS, int(_MOST_COST / trial.plain_step_cost))
     trial.complete(min(steps, affordable), progress=progress)
     if trial.ending is None:
         return Outcome(trend(trial, trial.last).standing, affordable >= steps, trial)

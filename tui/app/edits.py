@@ -39,7 +39,7 @@ def replayed(session: Session) -> Scene:
 def stage_in_force(session: Session) -> int:
     """The index of the selected run's stage that takes the next step or, at its end, took the last."""
     run, step = session.run, session.place(session.run)
-    leg = run.leg_from(max(0, step - 1) if session.has_ended(run) else step)
+    leg = run.leg_into(step) if session.has_ended(run) else run.leg_from(step)
     return run.steppers.index(leg.stepper)
 
 

@@ -106,5 +106,5 @@ def travel(pace: Pace, step: int, progress: Progress) -> None:
 
 def step_cost(run: Run, replay: bool = False) -> float:
     """About how many microseconds the run's dearest kind of step takes. A user's file may take any time."""
-    is_known = not run.problem.is_users_code and (replay or all(stepper.replays for stepper in run.steppers))
+    is_known = not run.problem.is_users_code and (replay or run.replays)
     return max(stepper.cost for stepper in run.steppers) if is_known else math.inf

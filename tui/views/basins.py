@@ -87,14 +87,11 @@ class BasinsView(PathView):
         except (Pending, InputError) as reason:
             self._painting = None
             return [str(reason)]
-        painting = self._painting
+        painting, minima = self._painting, self._known_minima(session)
         if not painting or painting.found is not found or painting.ground.look != chart.cells.look:
-            self._painting = painting = painted(
-                found, chart.cells, shot.window.size, self._known_minima(session)
-            )
+            self._painting = painting = painted(found, chart.cells, shot.window.size, minima)
         chart.cells.paste(painting.ground)
         _draw_key(chart, painting.swatches)
-        minima = self._known_minima(session)
         if len(minima) <= _MOST_STARS and session.problem.dimension == 2:  # the map may have found more
             chart.marks([x for x, _ in minima], [y for _, y in minima], chart.cells.glyphs.minimum, Ink.MARK)
         names = shot.plane.names
@@ -147,10 +144,12 @@ def _question(view: Viewport, plane: Plane, session: Session) -> Question:
     steps, plan = run.step_limit(session.scene.steps), pinned(run)
     # Newton's runs are short and the edges of its basins intricate, so it gets two starts across each cell.
     in_a_cell = 2 if plan[-1].is_curved else 1
-    across = _samples(view.x.low, view.x.high, in_a_cell * view.columns)
-    down = _samples(view.y.high, view.y.low, 2 * view.rows) if len(plane.axes) == 2 else np.zeros(1)
+    row_count = 2 * view.rows if len(plane.axes) == 2 else 1
+    column_count = in_a_cell * view.columns
 
     def work(rows: Indices, columns: Indices, progress: Progress) -> Matrix:
+        across = _samples(view.x.low, view.x.high, column_count)
+        down = _samples(view.y.high, view.y.low, row_count) if len(plane.axes) == 2 else np.zeros(1)
         coordinates = np.column_stack([across[columns], down[rows]])[:, : len(plane.axes)]
         starts = plane.origin + coordinates @ plane.axes
         verdicts, ends = find_ends(run, starts, steps, progress)
@@ -159,7 +158,7 @@ def _question(view: Viewport, plane: Plane, session: Session) -> Question:
     subject = run.problem.name, plane.key, view
     key = subject, run.problem, plan, steps, run.tol, run.seed, run.most_passes
     affordable = min(_MOST_RUNS, affordable_runs(run, steps))
-    shape = len(down), len(across)
+    shape = row_count, column_count
     return Question(
         key, subject, shape, affordable, is_whole=False, is_quick=can_run_together(run), work=work
     )
@@ -177,8 +176,9 @@ def _run_from(answer: Vector, session: Session) -> Pick:
     run, scene = session.run, session.scene
     _, start, _ = split_answers(answer)
     optimizers = list(scene.optimizer)
-    if pinned(run) != run.plan:
-        optimizers[session.selected] = plan_text(pinned(run))
+    plan = pinned(run)
+    if plan != run.plan:
+        optimizers[session.selected] = plan_text(plan)
     settings = {"optimizer": tuple(optimizers), "at": run.step_limit(scene.steps)}
     return Pick(start=tuple(start.tolist()), settings=settings)
 

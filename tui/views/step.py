@@ -78,7 +78,7 @@ def _draw_verdict(pane: Grid, verdict: Verdict, session: Session) -> None:
     """Why the run ended and, if there is room, at which w."""
     run = session.run
     k = session.place(run)
-    stepper = run.leg_from(max(0, k - 1)).stepper
+    stepper = run.leg_into(k).stepper
     inside = pane.framed(f"{method_name(stepper)}: {verdict.name} at step {k}")
     row = inside.paragraph(0, session.reason(run, verdict), verdict_ink(verdict.name))
     if row > inside.height:

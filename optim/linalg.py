@@ -19,6 +19,10 @@ QUICK_DENSE = 300
 RANK_CUTOFF = 1e-13
 # Below this, numbers lose their digits to underflow.
 TINY = 1e-290
+# In a singular matrix, a curvature is left as it is down to the first share of the largest, and is never
+# scaled up from below the second. So like units give the plain least-squares step, unlike units hide no
+# weight, and a curvature that has vanished does not multiply the rounding error of the others.
+_ALIKE, _VANISHED = 2.0**-12, 2.0**-32
 
 
 def norm(v: Vector) -> float:
@@ -30,7 +34,20 @@ def balanced(H: Matrix) -> tuple[Matrix, Vector]:
 
     The scale is in powers of two, which adds no rounding.
     """
-    scale = np.ldexp(1.0, -(np.frexp(H.diagonal(0, -2, -1))[1] // 2))
+    return _scaled(H, _curvature_sizes(H))
+
+
+def _curvature_sizes(H: Matrix) -> Vector:
+    """The diagonal's sizes. But where an entry off it outweighs both, as at the saddle of x y, that one's."""
+    sizes = np.abs(H)
+    diagonal: Vector = sizes.diagonal(0, -2, -1)
+    roots = np.sqrt(diagonal)
+    outweighs = sizes > 2 * roots[..., None] * roots[..., None, :]
+    return np.maximum(diagonal, (sizes * outweighs).max(axis=-1)) if outweighs.any() else diagonal
+
+
+def _scaled(H: Matrix, sizes: Vector) -> tuple[Matrix, Vector]:
+    scale = np.ldexp(1.0, -(np.frexp(sizes)[1] // 2))
     return H * scale[..., None, :] * scale[..., None], scale
 
 
@@ -66,13 +83,13 @@ class Solution(NamedTuple):
 
 @singledispatch
 def solve(H: Any, g: Vector) -> Solution:
-    """The shortest x that brings H x nearest to g, for a symmetric H. NaN if H is not finite."""
+    """The shortest x that solves H x = g or, if none does, comes nearest. NaN if H is not finite."""
     scaled, scale = balanced(H)
     if not np.isfinite(scaled).all():
         return Solution(g * np.nan, g, 0)
     if _clearly_positive(scaled, RANK_CUTOFF) or _has_full_rank(scaled):
         return Solution(scale * np.linalg.solve(scaled, scale * g), 0 * g, len(g))
-    (x,), (unmet,), (rank,) = _solve_singular(scaled[None], scale[None], g[None])
+    (x,), (unmet,), (rank,) = _solve_singular(H[None], g[None])
     return Solution(x, unmet, int(rank))
 
 
@@ -93,19 +110,21 @@ def _(H: Stack, g: Matrix) -> Solution:
     scaled_x = np.linalg.solve(scaled[regular], (scale * sides)[regular, :, None])[..., 0]
     x[regular], unmet[regular], ranks[regular] = scale[regular] * scaled_x, 0, len(g)
     if len(singular):
-        x[singular], unmet[singular], ranks[singular] = _solve_singular(
-            scaled[singular], scale[singular], sides[singular]
-        )
+        x[singular], unmet[singular], ranks[singular] = _solve_singular(H.matrices[singular], sides[singular])
     return Solution(x.T, unmet.T, ranks)  # type: ignore[arg-type]
 
 
-def _solve_singular(scaled: Matrix, scale: Matrix, g: Matrix) -> tuple[Matrix, Matrix, Indices]:
-    """The fields of a Solution for each of some balanced matrices, with a row of `scale` and of g each."""
+def _solve_singular(H: Matrix, g: Matrix) -> tuple[Matrix, Matrix, Indices]:
+    """The fields of a Solution for each of some matrices, with a row of g each."""
 
     def times(matrices: Matrix, vectors: Matrix) -> Matrix:
         products: Matrix = (matrices @ vectors[..., None])[..., 0]
         return products
 
+    sizes = _curvature_sizes(H)
+    largest = sizes.max(axis=1, keepdims=True)
+    sizes = np.where(sizes > _ALIKE * largest, largest, np.maximum(sizes, _VANISHED * largest))
+    scaled, scale = _scaled(H, sizes)
     values, vectors = np.linalg.eigh(scaled)
     is_null = np.abs(values) <= RANK_CUTOFF * np.abs(values).max(axis=1, keepdims=True)
     # The null directions come first, in the weights' own units, so that QR keeps them apart from the rest.
@@ -113,7 +132,7 @@ def _solve_singular(scaled: Matrix, scale: Matrix, g: Matrix) -> tuple[Matrix, M
     null = np.linalg.qr(np.take_along_axis(vectors, order[:, None], 2) * scale[..., None]).Q
     null *= np.take_along_axis(is_null, order, 1)[:, None]
     unmet = times(null, times(null.mT, g))
-    shares = times(vectors.mT, scale * (g - unmet)) / np.where(is_null, np.inf, values)
+    shares = times(vectors.mT, scale * g) / np.where(is_null, np.inf, values)
     x = scale * times(vectors, shares)
     return x - times(null, times(null.mT, x)), unmet, (~is_null).sum(axis=1)
 

@@ -12,6 +12,11 @@ def brief(value: float, digits: int = 3) -> str:
     return f"{float(text):.0f}" if 0 < int(exponent) < 5 else f"{mantissa}e{int(exponent)}"
 
 
+def digits_apart(value: float, other: float, fewest: int) -> int:
+    """How many digits show that two numbers differ, with one to spare."""
+    return next((n for n in range(fewest, 17) if brief(value, n - 1) != brief(other, n - 1)), fewest)
+
+
 def shortest(value: float) -> str:
     """`brief`, with just the digits that a round number has."""
     return next(text for digits in range(1, 18) if float(text := brief(value, digits)) == value)

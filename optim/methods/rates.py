@@ -20,22 +20,23 @@ _TRIAL_COST = 500_000
 _MOST_TRIALS = 12
 
 # Each method's rate, for the latest start only. A sweep asks for it again with every run.
-_known: WeakKeyDictionary[Objective, dict[Method, tuple[bytes, float]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Objective, dict[tuple[Method, int | None], tuple[bytes, float]]] = (
+    WeakKeyDictionary()
+)
 
 
 def default_rate(method: Method, problem: Objective, start: Vector, batch: int | None) -> float:
     """It depends on no other setting, so that changing β or the schedule changes nothing else."""
     assert method.rate
     known = _known.setdefault(problem, {})
-    known_start, rate = known.get(method, (b"", 0.0))
-    if known_start == start.tobytes() and not batch:
+    known_start, rate = known.get((method, batch), (b"", 0.0))
+    if known_start == start.tobytes():
         return rate
     scale = problem.scale(start, batch)
     rate = round_down(method.rate(scale))
     if not scale.trusted:
         rate = _first_that_descends(method, problem, start, rate)
-    if not batch:
-        known[method] = start.tobytes(), rate
+    known[method, batch] = start.tobytes(), rate
     return rate
 
 

@@ -33,7 +33,7 @@ Move = tuple[Vector, Vector, float, Any, Work]
 # The longest first trial of a method that has yet to learn its scale. From a round start, a length of
 # exactly 1 would land on the level spot that x³ and its like have at 0.
 _FIRST_LENGTH = 1.01
-_USUAL_TRIALS = 4
+USUAL_TRIALS = 4
 # The names under which a stepper notes a batch's rows and gradient, and a search's trials.
 ROWS, ESTIMATE, TRIALS = "rows", "ĝ", "trials"
 
@@ -60,6 +60,10 @@ class Stepper(ABC):
         self.values = stage.values()
         self.evaluate = problem.evaluate
         self.cost = problem.cost  # about how many microseconds gdtui spends on a step
+
+    @property
+    def is_pure_newton(self) -> bool:
+        return self.stage.is_curved and self.search == "none"
 
     @abstractmethod
     def step(self, w: Vector, loss: float, g: Vector, t: int, memory: Any, note: Note) -> Move:
@@ -113,7 +117,7 @@ class RuleStepper(Stepper):
         self.work = Work(0, 1, int(method.curved), batch or problem.rows)
         if method.curved:
             self.evaluate = problem.evaluate_before_hessian
-        trials = 1 if self.search == "none" else _USUAL_TRIALS
+        trials = 1 if self.search == "none" else USUAL_TRIALS
         self.cost = trials * problem.cost + (problem.hessian_cost if method.dense else 0)
         if values["lr"] or method.rate is None or self.search != "none":
             self.lr = values["lr"] or 1.0

@@ -72,6 +72,7 @@ class DataLoss(Objective):
             self.rows * self.dimension <= _STACKED_CELLS and self.dimension <= _STACKED_WEIGHTS
         )
         self.convex, self.smooth = kernel.row_loss.convex, kernel.row_loss.bend < math.inf
+        self.is_quadratic = self.convex and self.smooth and kernel.is_quadratic
         self._is_margin_falling = data.classes is not None and kernel.falls_with_margin
         if data.classes and kernel.is_for_zero_and_one:
             self.warning = (

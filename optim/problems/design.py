@@ -12,6 +12,8 @@ from gdtui.optim.problems.objective import Objective
 
 # A weight takes part in a direction if it has more than this share of it.
 _INVOLVED = 1e-6
+# Columns repeat one another if they do so to within this share of their values, which is rounding.
+_EXACTLY = 1e-14
 
 
 class Conditioned(NamedTuple):
@@ -27,6 +29,7 @@ class Conditioned(NamedTuple):
 class Collinearity(NamedTuple):
     directions: int = 0  # how many ways w can move without changing the loss
     weights: tuple[int, ...] = ()  # those that move
+    nearly: tuple[int, ...] = ()  # those that move along a way that changes it too little for H to show
 
 
 _known: WeakKeyDictionary[Objective, Collinearity] = WeakKeyDictionary()
@@ -70,14 +73,26 @@ def collinearity(problem: Objective) -> Collinearity:
     if model is None or problem.is_penalized or problem.dimension > MAX_DENSE:
         return Collinearity()
     if problem not in _known:
-        choices: list[Indices | slice] = [sample_of(model), slice(None)]
-        for chosen in choices:
-            rows = conditioned(model, chosen).rows
-            free = null_space(gram(rows))
-            if not free.size:
-                break
-        _known[problem] = Collinearity(free.shape[1], tuple(sorted(involved(free))))
+        _known[problem] = _find_collinearity(model)
     return _known[problem]
+
+
+def _find_collinearity(model: Model) -> Collinearity:
+    choices: list[Indices | slice] = [sample_of(model), slice(None)]
+    for chosen in choices:
+        rows, offsets = conditioned(model, chosen)
+        unseen = null_space(gram(rows))
+        if not unseen.size:
+            return Collinearity()
+    # The columns' products keep only half of their digits, so the rows themselves decide.
+    triangle = np.linalg.qr(rows, mode="r")
+    # A value was rounded before its offset was taken off.
+    errors = _EXACTLY * (np.linalg.norm(triangle, axis=0) + offsets * np.sqrt(len(rows)))
+    errors[errors == 0] = 1
+    count = len(errors) - int(np.linalg.matrix_rank(triangle / errors, tol=np.sqrt(len(errors))))
+    if count < unseen.shape[1]:
+        return Collinearity(count, nearly=tuple(sorted(involved(unseen))))
+    return Collinearity(unseen.shape[1], tuple(sorted(involved(unseen))))
 
 
 def has_lost_curvature(problem: Objective, rank: int) -> bool:

@@ -63,6 +63,7 @@ class Objective(ABC):
     # What a verdict may rely on. Each is False unless it is known to hold.
     convex: bool = False
     smooth: bool = False  # it has a second derivative everywhere
+    is_quadratic: bool = False  # and convex, so that its second-order model is the loss itself
     is_penalized: bool = False
     falls_with_margin: bool = False  # strictly, in each row, and with no penalty
     has_uneven_units: bool = False  # standardizing would change its shape markedly

@@ -172,14 +172,14 @@ class Ensemble:
         self.last[live] += counts
         part.taken[live] += counts
 
-    def first_below(self, target: float) -> Indices:
-        """Each run's first step with a loss below the target, or -1."""
-        found, before = np.full(len(self.last), -1), np.zeros_like(self.last)
+    def below_from(self, target: float) -> Indices:
+        """For each run, the step after its last loss that is not below the target."""
+        found, before = np.zeros_like(self.last), np.zeros_like(self.last)
         for steps, taken in self._parts:
-            is_below = steps.loss[: max(0, taken.max()) + 1] < target
-            rows = is_below.argmax(axis=0)
-            is_first = (found < 0) & is_below.any(axis=0) & (rows <= taken)
-            found[is_first] = (before + rows)[is_first]
+            losses = steps.loss[: max(0, taken.max()) + 1]
+            is_above = ~(losses < target) & (np.arange(len(losses))[:, None] <= taken)
+            after_the_last = len(losses) - is_above[::-1].argmax(axis=0)
+            found = np.where(is_above.any(axis=0), before + after_the_last, found)
             before += taken
         return found
 

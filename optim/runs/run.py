@@ -18,7 +18,7 @@ from gdtui.optim.linalg import Indices, Vector, norm
 from gdtui.optim.methods.method import Method, silent
 from gdtui.optim.methods.parameters import DEFAULT_STEPS, DEFAULT_TOL, MAX_STEPS
 from gdtui.optim.methods.stage import Plan, Stage
-from gdtui.optim.methods.stepper import Halt, RuleStepper, Stepper, Work
+from gdtui.optim.methods.stepper import USUAL_TRIALS, Halt, RuleStepper, Stepper, Work
 from gdtui.optim.methods.steps import Steps
 from gdtui.optim.problems.objective import Failure, Objective
 from gdtui.optim.progress import Progress, cancelled_by, unwatched
@@ -30,8 +30,8 @@ from gdtui.optim.wording import brief, counted, listed, point
 # Replaying a step from its checkpoint costs at most about this many steps, or this many seconds.
 _CHECKPOINT_STEPS, _CHECKPOINT_SECONDS = 256, 0.02
 _REPORT_SECONDS = 0.003
-# The microseconds that the plain loop adds to a step's own cost.
-_LOOP_COST = 10
+# The microseconds that the plain loop adds to a step's own cost, and a line search to each of its trials.
+_LOOP_COST, _SEARCH_COST = 10, 20
 # Fewer steps at a time than this are as quick on the plain loop.
 _WORTH_COMPILING = 32
 # A d × d memory is kept seldom enough to take no more room than this many copies of the path.
@@ -117,7 +117,22 @@ class Run:
     @property
     def plain_step_cost(self) -> float:
         """About how many microseconds its dearest stage takes for a step on the plain loop."""
-        return max(_LOOP_COST + (0 if stepper.batches else stepper.cost) for stepper in self.steppers)
+        return max(map(_step_cost, self.steppers))
+
+    def cost(self, step: int) -> float:
+        """About how many microseconds it takes to reach a step. The work is counted, and not timed."""
+        total, ends = 0.0, [*(leg.first for leg in self.legs[1:]), step]
+        for (stepper, first, _), end in zip(self.legs, ends, strict=True):
+            first, end = min(first, step), min(end, step)
+            total += (end - first) * _step_cost(stepper)
+            if stepper.search != "none":  # whose trials are seldom as many as its cost allows for
+                trials = int(self.history.counts[end, 0]) - int(self.history.counts[first, 0])
+                total += trials * _SEARCH_COST + (trials - USUAL_TRIALS * (end - first)) * self.problem.cost
+        return total
+
+    def ending_at(self, step: int) -> Ending | None:
+        """How it ended, if it did so at this step."""
+        return self.ending if step == self.last else None
 
     def leg_from(self, step: int) -> Leg:
         """The stage that takes the step that begins at `step`."""
@@ -319,6 +334,11 @@ class Run:
         self.history.copy_from(parent.history, latest.step + 1)
         self._loss, self._g = self.legs[-1].stepper.evaluate(self.history.w[self.last])
         self._begin_watch()
+
+
+def _step_cost(stepper: Stepper) -> float:
+    share_of_rows = stepper.values["batch"] / stepper.problem.rows if stepper.batches else 1
+    return _LOOP_COST + share_of_rows * stepper.cost
 
 
 def make_stepper(stage: Stage, problem: Objective, start: Vector, seed: int) -> Stepper:

@@ -20,19 +20,20 @@ def first_endings(limits: Limits, steps: Steps, known: int, taken: int) -> tuple
     start, or for LOOKS_BACK rows.
     """
     new = steps.between(known, len(steps))
-    codes = np.zeros(new.loss.shape, np.intp)
+    codes, largest_weights = np.zeros(new.loss.shape, np.intp), np.abs(new.w).max(axis=1)
     # Each test overrules those above it.
     if taken + len(new) == limits.steps:
         codes[-1] = STEPS
     if limits.tol:
         _mark_cycles(codes, limits, steps, known, taken)
-        is_short = new.step_norm < limits.tol
+        is_short, slopes_before = new.step_norm < limits.tol, steps.grad_norm[known - 1 : -1]
         if is_short.any():
-            push = new.eta * steps.grad_norm[known - 1 : -1]
-            codes[is_short & limits.is_spent(push)] = STOPPED
+            codes[is_short & limits.is_spent(new.eta * slopes_before)] = STOPPED
+        if limits.blur:
+            codes[limits.is_blurred(new.step_norm, largest_weights, new.grad_norm, slopes_before)] = STOPPED
     if limits.until:
         codes[new.grad_norm < limits.until] = UNTIL
-    codes[~is_in_bounds(np.abs(new.w).max(axis=1), new.loss, new.grad_norm)] = BLOWN
+    codes[~is_in_bounds(largest_weights, new.loss, new.grad_norm)] = BLOWN
 
     counts, endings = np.full_like(codes[0], len(new)), np.full_like(codes[0], GOES_ON)
     ended = np.flatnonzero(codes.any(axis=0))

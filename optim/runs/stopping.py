@@ -20,6 +20,10 @@ _REPEATS = 3
 LOOKS_BACK = LONGEST_CYCLE + _REPEATS
 # A mini-batch stage may stop only when this many steps in a row were small.
 _CALM_STEPS = 256
+# A user's optimizer stops after so many small steps in a row, whatever g is, as a proximal one needs to.
+_STILL_STEPS = 50
+# On a table, rounding can keep Newton's step as long as this share of the largest weight.
+_NEWTONS_BLUR = 1e-8
 # A mini-batch stage pays for the full gradient, to test `until`, once in so many rows' worth of steps.
 _UNTIL_ROWS = 10_000
 # A point whose shadow is shorter than this is surely within bounds.
@@ -41,6 +45,7 @@ class Limits(NamedTuple):
     tol: float  # or 0
     forgets: bool  # its rule has no memory
     repeats: int  # how many steps in a row a cycle must close
+    blur: float  # the share of the largest weight below which a step may be all rounding, or 0
     direction: Vector  # unlikely to be square to a cycle, so that points' shadows on it can stand for them
 
     @staticmethod
@@ -52,7 +57,12 @@ class Limits(NamedTuple):
         # Only with no memory and no schedule does one return to a point prove a cycle.
         repeats = 1 if forgets and not stepper.values["schedule"] else _REPEATS
         direction = np.cos(np.arange(dimension) + 0.7) / math.sqrt(dimension)
-        return Limits(steps, until, tol, forgets, repeats, direction)
+        blur = _NEWTONS_BLUR if stepper.stage.is_curved and stepper.problem.model else 0.0
+        return Limits(steps, until, tol, forgets, repeats, blur, direction)
+
+    def is_blurred(self, size: Any, largest_weight: Any, slope: Any, slope_before: Any) -> Any:
+        """Whether a step is tiny beside w and has not lowered ‖g‖. Nearly collinear columns end so."""
+        return (size < self.blur * largest_weight) & (slope >= slope_before)
 
     def is_spent(self, push: Any) -> Any:
         """Momentum makes a zero step each time it turns round, so the gradient's push must be short too."""
@@ -121,10 +131,8 @@ class Watch:
         if self._until and self._is_below_until(w, slope):
             return Ending("until")
         if self._tol:
-            if self._is_sampled:
-                rest = self._calmed(w, size, eta)
-            else:
-                rest = self._settled(w, shadow, size, eta, slope)
+            self._calm = self._calm + 1 if size < self._tol else 0
+            rest = self._calmed(w, eta) if self._is_sampled else self._settled(w, shadow, size, eta, slope)
             if rest:
                 return rest
         return Ending("steps") if self._taken == self._steps else None
@@ -137,8 +145,7 @@ class Watch:
     def _full_slope(self, w: Vector) -> float:
         return norm(self._stepper.problem.gradient_at(w))
 
-    def _calmed(self, w: Vector, size: float, eta: float) -> Ending | None:
-        self._calm = self._calm + 1 if size < self._tol else 0
+    def _calmed(self, w: Vector, eta: float) -> Ending | None:
         if self._calm < _CALM_STEPS or self._taken % _CALM_STEPS:
             return None
         return Ending("stopped") if _push(eta, self._full_slope(w)) < self._tol else None
@@ -146,7 +153,12 @@ class Watch:
     def _settled(self, w: Vector, shadow: float, size: float, eta: float, slope: float) -> Ending | None:
         slope_before, self._slope = self._slope, slope
         self._points.append(w)
-        if size < self._tol and self._limits.is_spent(_push(eta, slope_before)):
+        limits = self._limits
+        if self._calm and limits.is_spent(_push(eta, slope_before)):
+            return Ending("stopped")
+        if self._calm >= _STILL_STEPS and not self._stepper.replays:
+            return Ending("stopped")
+        if limits.blur and limits.is_blurred(size, np.abs(w).max(), slope, slope_before):
             return Ending("stopped")
         near = nearness(size, shadow)
         low, high, may_be_cycle = shadow - near, shadow + near, False

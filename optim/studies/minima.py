@@ -12,6 +12,7 @@ from gdtui.optim.problems.objective import Objective
 from gdtui.optim.progress import Progress, unwatched
 from gdtui.optim.runs.run import Run
 from gdtui.optim.verdicts.bottom import find_bottom
+from gdtui.optim.verdicts.budget import USUAL_ALLOWANCE, Budget
 from gdtui.optim.verdicts.coverage import Coverage
 from gdtui.optim.verdicts.probe import Probe
 from gdtui.optim.verdicts.verdict import judge
@@ -20,6 +21,8 @@ from gdtui.optim.verdicts.verdict import judge
 _VANISHING = 1e-9
 # Two minima are one unless they are further apart than this share of 1 + ‖w‖.
 _APART = 1e-3
+# A descent along kinks takes about so many evaluations.
+_KINK_EVALUATIONS = 1000
 
 
 class Minima(NamedTuple):
@@ -52,7 +55,10 @@ def _search(problem: Objective, progress: Progress) -> Minima:
         if verdict == "separable":
             return Minima([], 0.0 if run.loss(run.last) < _VANISHING else run.loss(run.last))
         if verdict != "converged" and problem.convex and not problem.smooth:  # Newton is lost on a kink
-            bottom = find_bottom(Probe(problem, w, Coverage(run, run.last).units), progress)
+            budget = Budget(
+                max(USUAL_ALLOWANCE, run.cost(run.last), _KINK_EVALUATIONS * problem.cost), progress
+            )
+            bottom = find_bottom(Probe(problem, w, Coverage(run, run.last).units), budget)
             return Minima([bottom.w] if bottom.is_minimum else [], bottom.loss, (bottom.loss,))
         if verdict == "converged" and all(norm(w - other) > _APART * (1 + norm(w)) for _, other in found):
             found.append((run.loss(run.last), w))

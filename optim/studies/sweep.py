@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
     verdict: str
     loss: float  # the last
     target: float | None
-    steps_to_target: int | None
+    steps_to_target: int | None  # from which the loss stays below it
     run: Callable[[], Run]  # which may have to be put together first
 
 
@@ -196,9 +196,9 @@ class Sweep(NamedTuple):
         verdicts = ends_of(ensemble, plan_of, part_of(progress, 1, 2)).verdicts
         losses = ensemble.ends.loss[0].tolist()
         target = self._target(model.problem, progress)
-        firsts = ensemble.first_below(-math.inf if target is None else target).tolist()
+        firsts = ensemble.below_from(-math.inf if target is None else target).tolist()
         for index, values in enumerate(grid):
-            reached = None if firsts[index] < 0 else firsts[index]
+            reached = firsts[index] if _arrives(verdicts[index], losses[index], target) else None
             yield Outcome(values, verdicts[index], losses[index], target, reached, partial(run_of, index))
 
     def _one_by_one(self, grid: Sequence[tuple[str, ...]], progress: Progress) -> Iterator[Outcome]:
@@ -225,11 +225,13 @@ class Sweep(NamedTuple):
 
 
 def _outcome(values: tuple[str, ...], run: Run, target: float | None) -> Outcome:
-    reached = None if target is None else _first_below(run, target)
-    return Outcome(values, judge(run).name, run.loss(run.last), target, reached, lambda: run)
+    verdict, loss, reached = judge(run).name, run.loss(run.last), None
+    if target is not None and _arrives(verdict, loss, target):
+        steps = np.append(surveyed(run, 0, run.last), run.last)
+        above = np.flatnonzero(~(run.measured(steps).loss < target))
+        reached = int(steps[above[-1] + 1]) if len(above) else 0
+    return Outcome(values, verdict, loss, target, reached, lambda: run)
 
 
-def _first_below(run: Run, target: float) -> int | None:
-    steps = np.append(surveyed(run, 0, run.last), run.last)
-    below = np.flatnonzero(run.measured(steps).loss < target)
-    return int(steps[below[0]]) if len(below) else None
+def _arrives(verdict: str, last_loss: float, target: float | None) -> bool:
+    return target is not None and last_loss < target and verdict not in ("diverged", "undefined")

@@ -14,13 +14,14 @@ from gdtui.optim.methods.method import Here, silent
 from gdtui.optim.methods.searches import Ray, weak_wolfe
 from gdtui.optim.problems.design import collinearity
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.progress import Progress
 from gdtui.optim.runs.stopping import blown
+from gdtui.optim.verdicts.budget import Budget
 from gdtui.optim.verdicts.probe import Probe
 
 _RETRIES = 3
-# The evaluations of a round: as many as take about this many microseconds, within these limits.
-_ROUND_COST, _FEWEST_TRIALS, _MOST_TRIALS = 1_000_000, 60, 1000
+_MOST_TRIALS = 1000  # in a round
+# The microseconds that a move adds to its evaluations, to each of those, and to each entry of BFGS's matrix.
+_MOVE_COST, _TRIAL_COST, _ENTRY_COST = 25, 5, 0.005
 # Lengths, in units. The first trial is short, so as not to leap into another basin.
 _FIRST_TRIAL, _LAST_MOVE, _ASIDE = 1e-9, 1e-13, 1e-3
 # A longer move is checked for what it may pass over.
@@ -34,10 +35,10 @@ _MOST_IDLE = 2
 class Landing(NamedTuple):
     w: Vector
     loss: float
-    at_rest: bool  # False if it ran out of steps, or out of bounds
+    at_rest: bool  # False if it ran out of budget, or out of bounds
 
 
-def descend(probe: Probe, start: Vector, progress: Progress, held: int | None = None) -> Landing:
+def descend(probe: Probe, start: Vector, budget: Budget, held: int | None = None) -> Landing:
     """Goes down from `start`, with the probe's units. The weight `held` keeps its value."""
     problem = probe.problem
     units = probe.units.copy()
@@ -45,37 +46,39 @@ def descend(probe: Probe, start: Vector, progress: Progress, held: int | None = 
         units[held] = 0
     if not units.any():
         return Landing(start, problem.loss_at(start), at_rest=True)
-    landing = _round(probe, start, units, progress, curved=True)
+    landing = _round(probe, start, units, budget, curved=True)
     if problem.convex and problem.smooth:
         return landing
     # On a kink the gradient is one-sided and the Hessian misleads, so it tries again from beside it.
     for number in range(1, _RETRIES + 1):
+        if budget.is_spent:
+            break
         beside = landing.w + _ASIDE * units * np.cos(number * (2.4 + np.arange(len(units))))
-        again = _round(probe, beside, units, progress, curved=False)
+        again = _round(probe, beside, units, budget, curved=False)
         if not again.loss < landing.loss - probe.noise:
             break
         landing = again
     return landing
 
 
-def _round(probe: Probe, start: Vector, units: Vector, progress: Progress, curved: bool) -> Landing:
+def _round(probe: Probe, start: Vector, units: Vector, budget: Budget, curved: bool) -> Landing:
     problem, w = probe.problem, start
     loss, g = problem.evaluate(w)
     z = np.zeros_like(w)  # the way from the start, in units
     memory: Any = ()
-    if curved and problem.dimension <= MAX_DENSE:
+    is_dense = problem.dimension <= MAX_DENSE
+    if curved and is_dense and budget.buys(problem.hessian_cost):
         memory = (z, g * units, _inverse_hessian(problem, w, units))
     if problem.convex:  # there is no other basin to leap into
         reach = stride = math.inf
     else:
         reach = _FIRST_TRIAL if curved else _ASIDE
         stride = _STRIDE
-    trials_left = min(max(_ROUND_COST / problem.cost, _FEWEST_TRIALS), _MOST_TRIALS)
-    idle = 0
-    while trials_left > 0 and not blown(w, loss, 0.0):
-        progress(0.0)
+    move_cost = _MOVE_COST + (_ENTRY_COST * problem.dimension**2 if is_dense else 0)
+    trials_left, idle = _MOST_TRIALS, 0
+    while trials_left > 0 and not budget.is_spent and not blown(w, loss, 0.0):
         here = Here(z, g * units, 1, 1.0, problem.hessian)
-        if problem.dimension <= MAX_DENSE:
+        if is_dense:
             direction, memory = rules.bfgs(here, memory, silent)
         else:
             direction, memory = rules.lbfgs(here, memory, silent, memory=30)
@@ -86,6 +89,7 @@ def _round(probe: Probe, start: Vector, units: Vector, progress: Progress, curve
         rounding = 1e-15 * abs(loss)
         eta = weak_wolfe(ray, min(1.0, reach / length), rounding, stride / length)
         trials_left -= len(ray.trials)
+        budget.spend(move_cost + len(ray.trials) * (_TRIAL_COST + problem.cost))
         before, moved = loss, eta * length
         z, w = z + eta * direction, w + eta * (direction * units)
         loss, g = problem.evaluate(w)

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.optim.linalg import TINY, Vector
-from gdtui.optim.problems.objective import Objective
-from gdtui.optim.progress import Progress
+from gdtui.optim.verdicts.budget import Budget
 from gdtui.optim.verdicts.coverage import NEAR_SHARE
 from gdtui.optim.verdicts.descent import descend
 from gdtui.optim.verdicts.probe import Probe, Side
@@ -19,8 +18,8 @@ from gdtui.optim.verdicts.probe import Probe, Side
 _RADII = (1e-6, 1e-4, NEAR_SHARE)
 # A face's lowest point is found only so well, as a share of how far the descent to it came down.
 _PRECISION = 1e-9
-# The microseconds that the boxes may take, and the evaluations that a face is expected to.
-_MOST_COST, _EVALUATIONS = 5_000_000, 50
+# A face takes at least about so many evaluations.
+_EVALUATIONS = 50
 
 
 class Face(NamedTuple):
@@ -34,17 +33,18 @@ class Enclosure(NamedTuple):
     way_down: Vector | None = None  # a lower point, if one was found
 
 
-def is_affordable(problem: Objective) -> bool:
-    faces = 2 * problem.dimension * len(_RADII)
-    return faces * (problem.hessian_cost + _EVALUATIONS * problem.cost) < _MOST_COST
-
-
-def enclose(probe: Probe, progress: Progress) -> Enclosure:
+def enclose(probe: Probe, budget: Budget) -> Enclosure:
+    problem = probe.problem
+    least_cost = 2 * problem.dimension * (problem.hessian_cost + _EVALUATIONS * problem.cost)
     for radius in _RADII:
-        faces = [_face(probe, i, way * radius, progress) for i in range(len(probe.w)) for way in (1, -1)]
+        if least_cost > budget.left:
+            return Enclosure(False)
+        faces = [_face(probe, i, way * radius, budget) for i in range(len(probe.w)) for way in (1, -1)]
         sides = [face.side for face in faces]
         if Side.FALLS in sides:
             return Enclosure(False, faces[sides.index(Side.FALLS)].lowest)
+        if budget.is_spent:  # a face may go lower than was seen
+            return Enclosure(False)
         # The edge of the domain is a wall if it bounds one weight. Along any other, there may be a way down.
         if sides.count(Side.UNDEFINED) > 1:
             return Enclosure(False)
@@ -53,13 +53,13 @@ def enclose(probe: Probe, progress: Progress) -> Enclosure:
     return Enclosure(_is_a_floor_of_minima(probe, faces))
 
 
-def _face(probe: Probe, weight: int, offset: float, progress: Progress) -> Face:
+def _face(probe: Probe, weight: int, offset: float, budget: Budget) -> Face:
     centre = probe.w.copy()
     centre[weight] += offset * probe.units[weight]
     height = probe.problem.loss_at(centre) - probe.loss
     if not np.isfinite(height):
         return Face(probe.side_of(height), centre, 0.0)
-    landing = descend(probe, centre, progress, held=weight)
+    landing = descend(probe, centre, budget, held=weight)
     least_rise = _PRECISION * height
     return Face(probe.side_of(landing.loss - probe.loss, least_rise), landing.w, least_rise)
 

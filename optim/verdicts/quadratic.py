@@ -15,6 +15,8 @@ _RADII = (1e-12, 1e-9, 1e-6, 1e-3)
 _BEYOND = 4
 # The share of the gradient that may lie along directions with no curvature, and still be rounding.
 _UNMET = 1e-6
+# A weight's term in a score is as good as 0 below this share of the largest.
+_SCORES_ERROR = 1e-10
 
 
 class Quadratic:
@@ -67,6 +69,10 @@ class Quadratic:
         """How far rounding moves the model's level point, in each weight."""
         shifts = [np.abs(offset - solve(self.H, change).x) for offset, change in self._jittered]
         blur: Vector = 8 * np.max([np.zeros_like(self.g), *shifts], axis=0)
+        if self.probe.problem.model:
+            sizes = np.sqrt(np.abs(self.H.diagonal()))
+            error = _SCORES_ERROR * (sizes * np.abs(self.probe.w)).max()
+            blur += np.where(sizes > 0, error / sizes, 0.0)
         return blur
 
     @property

@@ -1,46 +1,54 @@
-"""A change that would help a run, and how the command line spells it."""
+"""What follows a finding: a cause that was measured, a change that worked in a trial, and their words."""
 
 import shlex
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-# Names in `Remedy.changes` that belong to the whole scene. Any other is a parameter of the stage.
-OPTIMIZER, MORE_STEPS = "optimizer", "more steps"
+from gdtui.optim.wording import brief, counted, digits_apart
+
+# New values by name. An empty text restores the default.
+Changes = Mapping[str, str]
+# The names that belong to the whole scene. Any other is a parameter of the stage.
+OPTIMIZER, MORE = "optimizer", "more"  # the value of MORE is "steps" or "passes"
 SCENE_SETTINGS = ("start", "tol", "l2", "no-standardize")
+# Spells changes as an instruction.
+Phrasing = Callable[[Changes], str]
 
 
 class Remedy(NamedTuple):
-    cause: str
-    changes: Mapping[str, str] = {}  # by name, if any are known. An empty text restores the default
-    is_sure: bool = True  # False if it could not be tried out
+    """Changes, and where a trial run with them ended."""
+
+    changes: Changes
+    loss: float
+    steps: int
 
 
-# Spells the changes of a remedy as an instruction.
-Phrasing = Callable[[Remedy], str]
+class Advice(NamedTuple):
+    cause: str = ""  # a sentence
+    remedy: Remedy | None = None
+
+    def sentences(self, phrase: Phrasing, own_loss: float) -> list[str]:
+        """`own_loss` is that of the run that it is about."""
+        said = [self.cause] if self.cause else []
+        if self.remedy:
+            changes, loss, steps = self.remedy
+            instruction = phrase(changes)
+            reached = brief(loss, digits_apart(loss, own_loss, 3))
+            result = f"in a trial, the loss was {reached} after {counted(steps, 'step')}"
+            said.append(f"{instruction[0].upper()}{instruction[1:]}: {result}.")
+        return said
 
 
-def as_options(remedy: Remedy) -> str:
-    changes = dict(remedy.changes)
-    if MORE_STEPS in changes:
-        return f"allow more {changes[MORE_STEPS]}"
-    parts = []
-    if changes.pop("no-standardize", None) is not None:
-        parts.append("standardize, by leaving out --no-standardize or --raw")
-    options = [f"-o {shlex.quote(changes.pop(OPTIMIZER))}"] if OPTIMIZER in changes else []
-    options += [f"--{name} {changes.pop(name)}" for name in SCENE_SETTINGS if name in changes]
+def as_options(changes: Changes) -> str:
+    if MORE in changes:
+        return f"allow more {changes[MORE]}"
+    rest, parts = dict(changes), []
+    if rest.pop("no-standardize", None) is not None:
+        parts.append("leave out --no-standardize or --raw")
+    options = [f"-o {shlex.quote(rest.pop(OPTIMIZER))}"] if OPTIMIZER in rest else []
+    options += [f"--{name} {rest.pop(name)}" for name in SCENE_SETTINGS if name in rest]
     if options:
         parts.append(f"use {' '.join(options)}")
-    for name, value in changes.items():
+    for name, value in rest.items():
         parts.append(f"set {name}={value}" if value else f"leave out {name}")
     return " and ".join(parts)
-
-
-def sentence(remedy: Remedy, phrase: Phrasing) -> str:
-    instruction = phrase(remedy) if remedy.changes else ""
-    if instruction and not remedy.is_sure:
-        instruction = f"it may help to {instruction}"
-    text = "; ".join(filter(None, [remedy.cause, instruction]))
-    if not text:
-        return ""
-    # η and δ keep their case.
-    return f"{text[0].upper() if text[0].isascii() else text[0]}{text[1:]}."

@@ -6,8 +6,8 @@ import numpy as np
 
 from gdtui.optim.linalg import MAX_DENSE, Vector
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.progress import Progress
 from gdtui.optim.verdicts.bottom import Bottom, find_bottom, shows_a_minimum
+from gdtui.optim.verdicts.budget import Budget
 from gdtui.optim.verdicts.coverage import AT_SHARE, NEAR_SHARE, Coverage
 from gdtui.optim.verdicts.probe import Probe, Side
 from gdtui.optim.verdicts.quadratic import Quadratic
@@ -17,6 +17,10 @@ from gdtui.optim.verdicts.quadratic import Quadratic
 _UNREMARKABLE = 1e-12
 # Where a weight is this far short, as a share of its range, a far smaller share of the loss's is marked.
 _FAR_SHARE, _SLIGHT_SHARE = 0.1, 1e-10
+# A fit by least squares must end at its least loss, unless that is below this share of the loss's range.
+_EXACT = 1e-9
+# The share of the budget that finding the bottom may take. The rest is for a remedy.
+_SHARE = 0.75
 
 
 class Site(NamedTuple):
@@ -25,7 +29,7 @@ class Site(NamedTuple):
     point: Vector | None = None  # the minimum, saddle or maximum that it is at
 
 
-def classify(problem: Objective, covered: Coverage, progress: Progress) -> Site:
+def classify(problem: Objective, covered: Coverage, budget: Budget) -> Site:
     probe = Probe(problem, covered.w, covered.units)
     model = Quadratic(probe) if problem.dimension <= MAX_DENSE else None
     is_stationary = False
@@ -38,14 +42,14 @@ def classify(problem: Objective, covered: Coverage, progress: Progress) -> Site:
         if not problem.convex and (kind := _kind_that_curves_down(model)):
             return Site(kind, None, covered.w + model.jump)
 
-    bottom = find_bottom(probe, progress)
+    bottom = find_bottom(probe, budget.part(_SHARE))
     left, gain = bottom.w - covered.w, probe.loss - bottom.loss
     if bottom.is_minimum:
         if model and _is_close(covered, model, left, gain):
             return Site("converged", bottom, bottom.w)
         if not model and covered.shortfall(left).max() <= NEAR_SHARE and covered.is_little(gain, probe.noise):
             return Site("converged", bottom, bottom.w)
-    if bottom.is_pole and not is_stationary:
+    if bottom.is_endless and not is_stationary:
         return Site("stalled", bottom)
     is_far = bottom.is_minimum and covered.shortfall(left).max() > _FAR_SHARE
     is_marked = not covered.is_little(gain, 0.0) or (is_far and gain > _SLIGHT_SHARE * covered.loss_range)
@@ -62,6 +66,9 @@ def _is_close(covered: Coverage, model: Quadratic, left: Vector, gain: float) ->
             return bool(shortfall <= AT_SHARE)
         return bool((covered.shortfall_along(model.coordinates, left, blur) <= NEAR_SHARE).all())
 
+    least = model.probe.loss - gain
+    if model.probe.problem.is_quadratic and least > _EXACT * covered.loss_range and gain > AT_SHARE * least:
+        return False
     # Measuring the rounding error takes passes over the data, so it is done only where it could decide.
     is_little = covered.is_little(gain, 0.0) or covered.is_little(gain, model.probe.noise)
     return is_little and (is_near(0.0) or is_near(model.blur))

@@ -3,7 +3,6 @@
 import math
 from enum import Enum
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -33,35 +32,24 @@ class Course(Enum):
     LEVEL = "no longer falling"
 
 
-class Trend(NamedTuple):
-    course: Course
-    standing: float  # the last loss or, if it bounces, its mean over the last quarter
-    recent_gain: float  # how far it came down in the later half
-
-
-def trend(run: Run, k: int) -> Trend:
+def course_of(run: Run, k: int) -> Course:
     second, third, last = (_losses(run, k * quarter // 4, k * (quarter + 1) // 4) for quarter in (1, 2, 3))
-    later = np.concatenate([third, last])
     rounding = _ROUNDING * float(np.abs(last).max())
     # The last third of the run, as a slow swing must not pass for a steady fall.
     recent = np.concatenate([third[len(third) * 2 // 3 :], last])
-    final = float(last[-1])
     # A few losses that are far apart can fall steadily while those between them bounce.
     in_a_row = run.measured(np.arange(max(0, k - _IN_A_ROW), k + 1)).loss
     last_changes = np.diff(in_a_row)[-(k // 3 + 1) :]
     changes = np.append(np.diff(recent), last_changes)
     if np.ptp(recent) <= rounding:
-        return Trend(Course.LEVEL, final, later[0] - final)
+        return Course.LEVEL
     if changes.max() <= rounding:
-        return Trend(Course.FALLING, final, later[0] - final)
+        return Course.FALLING
     if changes.min() >= -rounding:
-        return Trend(Course.RISING, final, later[0] - final)
-
+        return Course.RISING
     if _fall(second, last) > _CLEAR and _fall(third, last) > _CLEAR / 2:
-        course = Course.SINKING
-    else:
-        course = Course.BOUNCING if _fall(second, last) <= _ABSENT else Course.WAVERING
-    return Trend(course, float(last.mean()), float(second.mean() - last.mean()))
+        return Course.SINKING
+    return Course.BOUNCING if _fall(second, last) <= _ABSENT else Course.WAVERING
 
 
 def _fall(earlier: Vector, later: Vector) -> float:

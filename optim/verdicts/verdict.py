@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdtui.optim.linalg import Vector, norm, solve
+from gdtui.optim.linalg import MAX_DENSE, Vector, norm, solve
 from gdtui.optim.problems.design import collinearity, has_lost_curvature
 from gdtui.optim.problems.objective import Failure, Objective
 from gdtui.optim.progress import Progress, unwatched
@@ -15,12 +15,13 @@ from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.stopping import HUGE
 from gdtui.optim.verdicts.advice import Fault, advise
 from gdtui.optim.verdicts.bottom import Bottom
+from gdtui.optim.verdicts.budget import USUAL_ALLOWANCE, Budget
 from gdtui.optim.verdicts.coverage import AT_SHARE, Coverage
-from gdtui.optim.verdicts.remedy import Phrasing, as_options, sentence
+from gdtui.optim.verdicts.remedy import Phrasing, as_options
 from gdtui.optim.verdicts.separation import Separation, separation
 from gdtui.optim.verdicts.site import classify
-from gdtui.optim.verdicts.trend import Course, is_running_away, trend
-from gdtui.optim.wording import brief, counted, listed, point
+from gdtui.optim.verdicts.trend import Course, course_of, is_running_away
+from gdtui.optim.wording import brief, counted, digits_apart, listed, point
 
 VERDICTS = (
     "converged",
@@ -46,6 +47,8 @@ _FAR_OUT = 1e30
 _UNMET_CLIMB = 0.01
 # A point is lower only if it is so by more than this share of the loss.
 _ROUNDING = 1e-14
+# To tell what kind of point a run stopped at can take as much work as so many Hessians.
+_HESSIANS = 8
 
 
 @dataclass(frozen=True)
@@ -58,19 +61,21 @@ class Finding:
 
 
 class Verdict:
-    def __init__(self, run: Run, step: int, finding: Finding) -> None:
-        self._run, self._step, self._finding = run, step, finding
+    def __init__(self, run: Run, step: int, finding: Finding, allowance: float = 0.0) -> None:
+        """`allowance` is what the finding has left of the budget."""
+        self._run, self._step, self._finding, self._allowance = run, step, finding, allowance
         self.name, self.finding, self.point = finding.name, finding.text, finding.point
         self.has_advice = finding.fault is not Fault.NONE
 
     @np.errstate(all="ignore")
     def explained(self, phrase: Phrasing, progress: Progress = unwatched) -> str:
         """The finding with its cause and remedy. That takes trial runs, and so more time than the rest."""
+        finding, budget = self._finding, Budget(self._allowance, progress)
         try:
-            remedy = advise(self._run, self._step, self._finding.fault, self._finding.bottom, progress)
+            advice = advise(self._run, self._step, finding.fault, finding.bottom, budget)
         except Failure:  # at a point that only a trial came to
-            return self.finding
-        return f"{self.finding} {sentence(remedy, phrase)}".rstrip()
+            return finding.text
+        return " ".join([finding.text, *advice.sentences(phrase, self._run.loss(self._step))])
 
     @cached_property
     def reason(self) -> str:
@@ -81,23 +86,30 @@ class Verdict:
 def judge(run: Run, step: int | None = None, progress: Progress = unwatched) -> Verdict:
     """The verdict if the run is cut off at `step`, which is by default the last one computed."""
     k = run.last if step is None else min(step, run.last)
-    ending = run.ending if k == run.last else None
+    ending = run.ending_at(k)
     if ending and ending.reason:
         return Verdict(run, k, Finding(ending.cause, ending.reason))
+    budget = Budget(_allowance(run, k), progress)
     try:
-        finding = _find(run, k, progress)
+        finding = _find(run, k, budget)
     except Failure as failure:
         finding = Finding("failed", f"{failure} (near the last point).")
     if run.problem.warning:
         finding = replace(finding, text=f"{finding.text} {run.problem.warning}", fault=Fault.NONE)
-    return Verdict(run, k, finding)
+    return Verdict(run, k, finding, budget.left)
 
 
-def _find(run: Run, k: int, progress: Progress) -> Finding:
-    ending = run.ending if k == run.last else None
-    separated = separation(run.problem, progress)
+def _allowance(run: Run, k: int) -> float:
+    problem, ending = run.problem, run.ending_at(k)
+    needs_hessians = ending and ending.cause in ("stopped", "until") and problem.dimension <= MAX_DENSE
+    return max(USUAL_ALLOWANCE, run.cost(k), _HESSIANS * problem.hessian_cost if needs_hessians else 0)
+
+
+def _find(run: Run, k: int, budget: Budget) -> Finding:
+    ending = run.ending_at(k)
+    separated = separation(run.problem, budget.progress)
     if ending and ending.cause == "blown":
-        finding = _blown(run, k, progress)
+        finding = _blown(run, k, budget)
     elif astray := _thrown(run, k):
         finding = astray
     elif ending and ending.cause == "cycled":
@@ -107,7 +119,7 @@ def _find(run: Run, k: int, progress: Progress) -> Finding:
     elif separated.rows:
         finding = Finding("separable", "")
     elif ending and ending.cause != "steps":
-        finding = _stopped(run, k, ending.cause == "until", progress)
+        finding = _stopped(run, k, ending.cause == "until", budget)
     else:
         finding = _cut_off(run, k)
     return _with_what_the_table_shows(finding, run.problem, separated)
@@ -126,13 +138,19 @@ def _with_what_the_table_shows(finding: Finding, problem: Objective, separated: 
     if finding.name == "converged" and not separated.is_known:
         text = "The steps have died out, but it could not be shown that the classes overlap, so there may be"
         return Finding("flat", f"{text} no minimum.", Fault.SEPARABLE)
-    repeated = collinearity(problem).weights if finding.name in _SETTLING else ()
-    if not repeated:
+    if finding.name not in _SETTLING:
         return finding
-    names = _names(problem, repeated)
-    note = f"The columns {names} are collinear, so their coefficients are undetermined."
-    if len(repeated) == 1:
-        note = f"The column {names} is constant, so its coefficient is undetermined."
+    _, exactly, nearly = collinearity(problem)
+    if nearly:
+        note = f"The columns {_names(problem, nearly)} are so nearly collinear that rounding hides part of H."
+    elif len(exactly) == 1:
+        note = f"The column {_names(problem, exactly)} is constant, so its coefficient is undetermined."
+    elif exactly:
+        note = (
+            f"The columns {_names(problem, exactly)} are collinear, so their coefficients are undetermined."
+        )
+    else:
+        return finding
     return replace(finding, text=f"{finding.text} {note}")
 
 
@@ -150,7 +168,7 @@ def _uses_hessian(run: Run, k: int) -> bool:
     return run.leg_into(k).stepper.stage.is_curved
 
 
-def _blown(run: Run, k: int, progress: Progress) -> Finding:
+def _blown(run: Run, k: int, budget: Budget) -> Finding:
     w, before, loss = run.history.w[k], run.history.w[k - 1], run.loss(k)
     is_newtons = np.isnan(w).any() and np.abs(before).max() < _FAR_OUT and _uses_hessian(run, k)
     # A Hessian that has all but vanished is defined, and its step overflows.
@@ -170,7 +188,7 @@ def _blown(run: Run, k: int, progress: Progress) -> Finding:
         return Finding(
             "undefined", f"Step {k} landed on {point(w)}, where the loss is not defined.", Fault.TOO_LONG
         )
-    if classify(run.problem, Coverage(run, k), progress).kind == "converged":
+    if classify(run.problem, Coverage(run, k), budget).kind == "converged":
         text = f"Step {k} landed on a local minimum, {point(w)}, where the loss is {brief(loss, 6)}"
         return Finding("converged", f"{text} and the gradient is not defined.")
     return Finding(
@@ -206,14 +224,14 @@ def _cut_off(run: Run, k: int) -> Finding:
     opening = f"After {counted(k, 'step')} the loss is {brief(last, 4)}"
     if not k:
         return Finding("max-steps", f"{opening}.", Fault.UNFINISHED)
-    course = trend(run, k).course
+    course = course_of(run, k)
     fault = _FAULTS.get(course, Fault.TOO_LONG) if last <= first else Fault.TOO_LONG
     return Finding("max-steps", f"{opening} and {course.value}.", fault)
 
 
-def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
+def _stopped(run: Run, k: int, by_until: bool, budget: Budget) -> Finding:
     covered, loss, size = Coverage(run, k), run.loss(k), run.history.step_norm[k]
-    kind, bottom, level_point = classify(run.problem, covered, progress)
+    kind, bottom, level_point = classify(run.problem, covered, budget)
     slope, here = brief(run.measured(np.array([k])).grad_norm[0]), point(covered.w)
     if by_until:
         stop = f"‖g‖ = {slope} is below until"
@@ -253,14 +271,14 @@ def _stopped(run: Run, k: int, by_until: bool, progress: Progress) -> Finding:
 def _fall(loss: float, bottom: Bottom) -> str:
     if bottom.is_endless:
         return "further"
-    digits = next((n for n in range(3, 17) if brief(loss, n - 1) != brief(bottom.loss, n - 1)), 17)
+    digits = digits_apart(loss, bottom.loss, 3)
     lowest = bottom.loss if abs(bottom.loss) > 1e-12 * abs(loss) else 0.0
     return f"from {brief(loss, digits)} to {brief(lowest, digits)}{'' if bottom.is_minimum else ' or less'}"
 
 
 def _beside(bottom: Bottom, w: Vector, loss: float) -> str:
     """Where a minimum lies, as seen from w: as a point or, if that would print as w does, as a distance."""
-    lowest = np.where(np.abs(bottom.w) > 1e-6 * np.abs(bottom.w - w), bottom.w, 0.0)
+    lowest = bottom.seen_from(w)
     place = f"at {point(lowest)}" if point(lowest) != point(w) else f"{brief(norm(lowest - w))} away"
     height = f"{brief(loss - bottom.loss)} lower" if bottom.loss < loss else "the same"
     return f"{place}, where the loss is {height}"

@@ -145,12 +145,29 @@ def test_a_sweep_gives_what_each_run_gives_alone(name, optimizer, vary):
     axes = read_axes(model, vary)
     for outcome in Sweep(model, ProblemSpec(name), axes, None, 200).outcomes(grid_of(axes)):
         run = plain(model.problem, outcome.run().plan, None, 200)
-        below = np.flatnonzero(run.history.loss[: run.last + 1] < outcome.target)
-        assert (outcome.verdict, outcome.steps_to_target) == (
-            judge(run).name,
-            below[0] if len(below) else None,
-        )
+        losses = run.history.loss[: run.last + 1]
+        stays = [step for step in range(len(losses)) if (losses[step:] < outcome.target).all()]
+        assert (outcome.verdict, outcome.steps_to_target) == (judge(run).name, min(stays, default=None))
         assert outcome.loss == pytest.approx(run.loss(run.last), rel=1e-6, abs=1e-12)
+
+
+@pytest.mark.parametrize("count", [2, 40], ids=["one by one", "together"])
+def test_a_sweep_credits_no_run_that_flies_through_the_target_or_diverges(count):
+    def steps(name, optimizer, vary, target, limit):
+        model = Run(load(name), parse_plan(optimizer))
+        axes = read_axes(model, [f"{vary}:{count}"])
+        return next(
+            Sweep(model, ProblemSpec(name), axes, target, limit).outcomes(grid_of(axes))
+        ).steps_to_target
+
+    # From 1, the first step lands on 0 and the second overshoots to -0.5.
+    assert steps("x^2", "momentum:beta=0.5", "lr=0.5..0.6", 1e-3, 2) is None
+    losses = minimize("x^2", "momentum:beta=0.5,lr=0.5", steps=100).loss
+    assert losses[1] == 0
+    assert (
+        steps("x^2", "momentum:beta=0.5", "lr=0.5..0.6", 1e-3, 100) == np.flatnonzero(losses > 1e-3)[-1] + 1
+    )
+    assert steps("saddle", "gd", "lr=0.1..0.2", -1, 2000) is None
 
 
 def test_a_stack_of_systems_is_solved_as_each_is_alone():

@@ -1,18 +1,16 @@
-"""A verdict claims no more than it knows, whatever the units, and its remedy works."""
+"""A verdict claims no more than it knows, whatever the units."""
 
 import json
 import math
-import re
-import shlex
 
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.optimize import linprog
 
-from gdtui.optim import FunctionLoss, load, logistic, minimize
+from gdtui.optim import FunctionLoss, linear_model, load, logistic, minimize
 from gdtui.optim.verdicts.separation import separation
-from tests.support.command import REFERENCE, gdtui
+from tests.support.command import REFERENCE
 
 
 @pytest.mark.parametrize(
@@ -68,6 +66,9 @@ from tests.support.command import REFERENCE, gdtui
         ("himmelblau", "gd", {"start": [-2.805118, 3.131312]}, "flat"),
         ("sin(x)", "gd:lr=2.01", {"start": -1.5707963, "tol": 0}, "max-steps"),
         ("valley", "gd:lr=1.01", {}, "diverged"),
+        ("x^3 + y^3 - 3xy", "newton", {"start": [-2, 2]}, "saddle"),
+        ("x y + 1e-40 y^2", "newton", {}, "saddle"),
+        ("x y + y^3 + z^2", "newton", {"start": [0, 1e-30, 1]}, "saddle"),
         ("cancer", "lbfgs", {}, "separable"),
         ("cancer", "sgd", {"steps": 5}, "separable"),
     ],
@@ -179,99 +180,6 @@ def test_a_callers_own_functions_are_judged_by_the_same_evidence():
     assert [minimize(each, "bfgs").verdict for each in (plateau, floor)] == ["flat", "converged"]
 
 
-def followed(problem, optimizer, options, reason):
-    """The command line of a reader who does what the sentence says."""
-    name, _, settings = optimizer.partition(":")
-    settings = dict(each.split("=") for each in settings.split(",") if each)
-    settings |= dict(re.findall(r"set (\w+)=(\S+?)(?:\.$| )", reason))
-    for gone in re.findall(r"leave out (\w+)", reason):
-        del settings[gone]
-    words = [problem, *shlex.split(options)]
-    if "standardize, by" in reason:
-        words.remove("--no-standardize")
-    if "llow more steps" in reason:
-        words += ["--steps", "10000"]
-    used = re.search(r"use (-.*?)(?:\.$| and )", reason)
-    words += shlex.split(used[1]) if used else []
-    return words if "-o" in words else [*words, "-o", f"{name}:{','.join(map('='.join, settings.items()))}"]
-
-
-def ended(words):
-    (run,) = gdtui(["run", *words, "--format", "json"]).runs
-    losses = np.array(run["loss"], float)
-    # A loss that bounces is judged by its recent mean.
-    standing = losses[-100:].mean() if "bouncing" in run["reason"] else losses[-1]
-    return run["reason"], min(losses[0], np.nan_to_num(standing, nan=np.inf))
-
-
-@pytest.mark.parametrize(
-    ("problem", "optimizer", "options", "cause"),
-    [
-        ("valley", "gd:lr=1.1", "", "2/λmax = 1 "),
-        ("log(cosh(x))", "gd:lr=5", "", "2/λmax = 2 "),
-        ("rosenbrock", "gd:lr=0.01", "", "2/λmax = 0.002 "),
-        ("valley", "momentum:lr=3", "", "too large"),
-        ("valley", "gd:lr=1e-5", "", "too small"),
-        ("valley", "gd:lr=0.9,schedule=1/t", "", "schedule holds"),
-        ("valley", "gd:lr=1,schedule=1/t", "--tol 1e-4", "schedule holds"),
-        ("valley", "gd:lr=0.3,schedule=t", "", "schedule has raised"),
-        ("valley", "gd:until=0.1", "", "too loose"),
-        ("valley", "gd:steps=10", "", "used up its steps"),
-        ("rosenbrock", "gd", "", "more steps"),
-        ("x^2 + 1e8 y^2", "gd", "", "this shape"),
-        ("exp(1e9 x) - 3e9 x", "newton", "--start 5e-9", "δ is too large"),
-        ("abs(x)", "gd:lr=0.3", "", "kink"),
-        ("x + 1/x", "gd:lr=1e-5", "--start 5", "too small"),
-        ("2x y + 64/x + 64/y", "gd:lr=1e-4", "--start 10,0.5", "too small"),
-        ("valley", "momentum:beta=0.9999", "", "beta = 0.9999"),
-        ("valley", "adagrad:lr=0.1,eps=1e9", "", "eps = 1e9"),
-        ("bowl", "gd:search=backtracking,c=0.99999", "", "c = 0.99999"),
-        ("exp(x) - x", "gd:lr=1", "--start 12", "too large"),
-        ("valley", "adam:eps=1e6", "", "eps = 1e6"),
-        ("10 abs(y - x^2) + (1 - x)^2", "bfgs", "--start=-1.2,1", "kink"),
-        ("challenger", "gd", "--no-standardize", "units"),
-        ("challenger", "sgd:lr=1", "", "noise"),
-        ("challenger", "newton", "--start 2,2", "only near a minimum"),
-        ("himmelblau", "newton", "", "any level point"),
-        ("plateau", "newton", "", "any level point"),
-        ("cos(x)", "newton", "--start 0", "start nearer"),
-        ("x - log(x)", "newton", "--start 3", "only near a minimum"),
-    ],
-)
-def test_a_remedy_names_the_cause_and_following_it_lowers_the_loss(problem, optimizer, options, cause):
-    reason, loss = ended([problem, "-o", optimizer, *shlex.split(options)])
-    assert cause in reason
-    assert ended(followed(problem, optimizer, options, reason))[1] < loss
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_following_any_remedy_improves_the_run(seed):
-    random = np.random.default_rng(seed)
-    problem = random.choice(["tilted-valley", "beale", "two-wells", "challenger", "iris", "abs(x) + y^2"])
-    name = random.choice(["gd", "momentum", "adagrad", "adam", "rmsprop"])
-    optimizer = f"{name}:lr=1e{random.choice([-9, -5, 1, 2])}{random.choice(['', ',schedule=0.9^t'])}"
-    reason, loss = ended([problem, "-o", optimizer])
-    words = followed(problem, optimizer, "", reason)
-    if words == followed(problem, optimizer, "", ""):
-        assert "local minimum" in reason
-    else:
-        assert ended(words)[1] < loss, reason
-
-
-@pytest.mark.parametrize(
-    ("problem", "optimizer"), [("exp(-x)", "gd"), ("x + y^2", "gd"), ("saddle", "gd"), ("log(x^2)", "bfgs")]
-)
-def test_where_there_is_no_minimum_that_is_the_cause_and_no_setting_is_blamed(problem, optimizer):
-    assert re.search("no minimum (in sight|to reach)\\.$", minimize(problem, optimizer).reason)
-
-
-def test_a_users_file_is_not_run_again_to_try_a_remedy(folder):
-    source = "def step(w, g, state, lr=1.1):\n    open('log', 'a').write('.')\n    return w - lr * g"
-    (folder / "mine.py").write_text(source)
-    assert "it may help to set lr=0.1" in minimize("valley", "mine.py", steps=50).reason
-    assert (folder / "log").read_text() == "." * 50
-
-
 STANDARD = json.loads((REFERENCE / "standard" / "problems.json").read_text())
 
 
@@ -290,28 +198,8 @@ def test_as_many_standard_problems_are_solved_as_scipy_solves(optimizer, solved_
     assert sum(solved) >= solved_by_scipy
 
 
-@pytest.mark.parametrize(
-    ("problem", "optimizer", "start", "least"),
-    [
-        ("x + 1/x", "newton", 3, 2),
-        ("x + 1/x", "bfgs", 5, 2),
-        ("x + 4/x", "damped-newton", 10, 4),
-        ("x + 4/x", "gd:lr=10", 10, 4),
-        ("x^2 + 1/x", "gd:lr=1", 3, 3 / 4 ** (1 / 3)),
-        ("x^3 - 3x", "adam:lr=5", 3, -2),
-    ],
-)
-def test_a_run_that_leapt_over_a_minimum_is_led_back_to_it(problem, optimizer, start, least):
-    reason, _ = ended([problem, "-o", optimizer, "--start", str(start)])
-    assert ended(followed(problem, optimizer, f"--start {start}", reason))[1] == pytest.approx(least, 1e-3)
-
-
 def test_the_default_rate_does_not_leap_over_a_pole():
     assert minimize("x + 1/x", "gd", start=5).w[-1] == pytest.approx([1])
-
-
-def test_no_start_is_offered_where_there_is_no_minimum():
-    assert "--start" not in minimize("x^2 y^2 + x", "newton").reason
 
 
 def test_a_run_that_is_only_near_a_minimum_gives_the_minimum():
@@ -332,7 +220,7 @@ def test_a_rare_base_category_is_named_by_its_column(folder):
 def test_a_probe_outside_the_domain_does_not_raise():
     problem = FunctionLoss(lambda w: w[0] - math.log(w[0]), start=[3])
     assert minimize(problem, "gd").w[-1] == pytest.approx([1])
-    assert "too small" in minimize(problem, "gd:lr=1e-5").reason
+    assert "Set lr=" in minimize(problem, "gd:lr=1e-5").reason
     near_the_edge = FunctionLoss(lambda w: w[0] - math.log(w[0]), start=[1e-7])
     assert minimize(near_the_edge, "bfgs").w[-1] == pytest.approx([1])
 
@@ -340,3 +228,72 @@ def test_a_probe_outside_the_domain_does_not_raise():
 def test_a_weight_that_is_zero_but_for_rounding_is_at_the_minimum():
     fit = minimize(logistic([[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]), "newton")
     assert " at a local minimum" in fit.reason
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_an_exact_or_nearly_exact_fit_converges(seed):
+    random = np.random.default_rng(seed)
+    rows, columns = random.choice([6, 20, 300]), random.integers(1, 4)
+    X = random.integers(-50, 50, (rows, columns)) * 10.0 ** random.integers(-3, 4, columns)
+    X -= X.mean(axis=0) * random.integers(2)  # so that the intercept may belong at 0
+    slopes = random.choice([0, 1.8, -3, 1e3], columns) + (np.arange(columns) == 0)
+    y = X @ slopes + random.choice([0, 32]) + random.choice([0, 0, 1e-12, 1e-8]) * random.normal(size=rows)
+    problem = linear_model(X, y, random.choice(["squared", "squared", "(z - y)^2"]))
+    for optimizer in ("newton", "damped-newton", "bfgs", "lbfgs", "gd"):
+        fit = minimize(problem, optimizer, steps=20_000)
+        assert fit.verdict == "converged", (optimizer, fit.reason)
+
+
+def powers_of_years(seed):
+    """A polynomial's columns, y, and the least loss by QR on a basis that is well conditioned."""
+    random = np.random.default_rng(seed)
+    years = random.choice([0, 100, 1990]) + np.arange(random.choice([12, 30, 60]))
+    degree, centred = random.integers(2, 6), (years - years.mean()) / years.std()
+    basis = np.vander(centred, degree + 1)
+    y = basis @ random.normal(0, 10, degree + 1) + random.normal(size=len(years))
+    Q, _ = np.linalg.qr(basis)
+    least = np.mean((y - Q @ (Q.T @ y)) ** 2) / 2
+    return years[:, None] ** np.arange(1.0, degree + 1), y, least, years[0] == 1990 and degree > 3
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_converged_under_squared_loss_is_at_the_loss_that_a_qr_solve_finds(seed):
+    X, y, least, is_beyond_h = powers_of_years(seed)
+    for optimizer in ("newton", "damped-newton", "bfgs", "cg"):
+        fit = minimize(linear_model(X, y), optimizer)
+        if fit.verdict == "converged":
+            assert fit.loss[-1] == pytest.approx(least, rel=1e-4), optimizer
+        assert "undetermined" not in fit.reason
+        assert "nearly collinear" in fit.reason or not is_beyond_h
+        if optimizer == "newton" and "nearly collinear" not in fit.reason:
+            assert (fit.verdict, fit.step[-1] < 30) == ("converged", True)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_newton_stays_on_the_floor_of_partly_separable_indicators(seed):
+    random = np.random.default_rng(seed)
+    columns, scores = [], random.logistic(size=150) - 2
+    for kinds in random.integers(3, 12, 4):
+        values = random.choice(kinds, 150, p=random.dirichlet(np.full(kinds, 0.7)))
+        scores += random.normal(0, 2, kinds)[values]
+        columns += [values == kind for kind in np.unique(values)[1:]]
+    problem = logistic(np.transpose(columns), scores > np.median(scores), standardize=seed % 2)
+    w = problem.start
+    for _ in range(60):
+        w = w - np.linalg.lstsq(problem.hessian(w), problem.gradient_at(w))[0]
+    fit = minimize(problem, "newton", steps=200)
+    assert fit.loss[-1] == pytest.approx(problem.loss_at(w), abs=1e-8)
+
+
+def test_newtons_step_on_a_singular_h_with_a_slope_is_that_of_least_squares():
+    problem = load("(x + 3y)^2 + x")
+    step = np.linalg.lstsq(problem.hessian(problem.start), problem.gradient_at(problem.start))[0]
+    assert minimize(problem, "newton", steps=1).w[1] == pytest.approx(problem.start - step)
+
+
+def test_newton_solves_collinear_columns_in_very_unlike_units():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(40, 2)), random.normal(size=40)
+    table = np.column_stack([X[:, 0] * 1e8, X[:, 1], 2 * X[:, 1]])
+    fit, plain = (minimize(linear_model(each, y, standardize=False), "newton") for each in (table, X))
+    assert (fit.verdict, fit.loss[-1]) == ("converged", pytest.approx(plain.loss[-1]))

@@ -1,12 +1,12 @@
 """Spells a remedy with the app's keys."""
 
-from gdtui.optim.verdicts.remedy import MORE_STEPS, OPTIMIZER, Remedy
+from gdtui.optim.verdicts.remedy import MORE, OPTIMIZER, Changes
 
 
-def as_keys(remedy: Remedy) -> str:
-    changes = dict(remedy.changes)
-    if MORE_STEPS in changes:
-        return "press G to go on" if changes[MORE_STEPS] == "steps" else "press e and raise or clear passes"
+def as_keys(given: Changes) -> str:
+    changes = dict(given)
+    if MORE in changes:
+        return "press G to go on" if changes[MORE] == "steps" else "press e and raise or clear passes"
     parts = []
     if OPTIMIZER in changes:
         parts.append(f"press o and choose {changes.pop(OPTIMIZER)}")

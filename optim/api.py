@@ -14,15 +14,16 @@ from gdtui.optim import arguments
 from gdtui.optim.blocks import one_blas_thread
 from gdtui.optim.data.arrays import from_arrays, with_test_arrays
 from gdtui.optim.data.dataset import DataOptions, feature_list
-from gdtui.optim.errors import InputError, unknown
+from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Matrix, Vector
-from gdtui.optim.methods.parameters import DEFAULT_TOL
+from gdtui.optim.methods.parameters import DEFAULT_TOL, RUN_OPTIONS
 from gdtui.optim.methods.stages import parse_plan
+from gdtui.optim.parameters import NOT_NEGATIVE, declared_in
 from gdtui.optim.problems.catalog import ProblemSpec, is_data, load_problem
 from gdtui.optim.problems.data_loss import DataLoss
 from gdtui.optim.problems.kernel import find_row_loss
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.problems.options import LossOptions
+from gdtui.optim.problems.options import DECLARED, LossOptions
 from gdtui.optim.runs.run import Measured, Run
 from gdtui.optim.verdicts.verdict import judge
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from gdtui.optim.charts.figure import Figure
 
 _MOST_PLOTTED = 8
+_OPTIONS = RUN_OPTIONS | declared_in(DataOptions) | DECLARED
 
 
 class Result:
@@ -125,9 +127,9 @@ def minimize(
             "the problem must be a name, a formula, a path, or an objective such as FunctionLoss(f, start=…)"
         )
     plan = arguments.text("optimizer", optimizer, "text such as 'gd:lr=0.1', or the path of a .py file")
-    steps = None if steps is None else arguments.whole("steps", steps)
-    passes = arguments.amount("passes", passes, may_be_infinite=True)
-    tol, seed = arguments.amount("tol", tol), arguments.whole("seed", seed)
+    steps = None if steps is None else _option("steps", steps)
+    passes = math.inf if arguments.number(passes) == math.inf else _option("passes", passes)
+    tol, seed = _option("tol", tol), _option("seed", seed)
     objective = problem if isinstance(problem, Objective) else load(problem, seed=seed)
     with _threads_for(objective):
         run = Run(objective, parse_plan(plan), start, tol, seed, passes)
@@ -144,6 +146,7 @@ def load(
     positive: str | float = "",
     features: Sequence[str] = (),
     drop: Sequence[str] = (),
+    as_text: Sequence[str] = (),
     encoding: str = "",
     decimal: str = "",
     header: bool | None = None,
@@ -156,24 +159,23 @@ def load(
     seed: int = 0,
 ) -> Objective:
     """A built-in, a data file or a formula, with the command line's options."""
-    if arguments.text("decimal", decimal, "'point' or 'comma'") not in ("", "point", "comma"):
-        raise unknown("decimal mark", decimal, ["point", "comma"])
     data = DataOptions(
         label=str(label),
         positive=str(positive),
         features=_name_list("features", features),
         drop=_name_list("drop", drop),
-        encoding=arguments.text("encoding", encoding, "a name such as 'cp1251'"),
-        decimal=decimal,
+        as_text=_name_list("as_text", as_text),
+        encoding=_option("encoding", encoding),
+        decimal=_option("decimal", decimal),
         test=str(test),
         header=_header_option(header),
-        rows=None if rows is None else arguments.whole("rows", rows, least=1),
-        dims=None if dims is None else arguments.whole("dims", dims, least=1),
+        rows=None if rows is None else _option("rows", rows),
+        dims=None if dims is None else _option("dims", dims),
     )
     name = arguments.text("problem", problem, "a name, a formula or a path")
     spec = ProblemSpec(name, data, _loss_options(loss, l2, summed, intercept, standardize))
     with one_blas_thread() if is_data(name) else nullcontext():
-        return load_problem(spec, arguments.whole("seed", seed))
+        return load_problem(spec, _option("seed", seed))
 
 
 @one_blas_thread()
@@ -197,7 +199,7 @@ def linear_model(
     elif test is not None:
         from gdtui.optim.data.held_out import split
 
-        data = split(data, arguments.amount("test", test), arguments.whole("seed", seed))
+        data = split(data, NOT_NEGATIVE.take("test", test), _option("seed", seed))
     return DataLoss(data, options)
 
 
@@ -209,6 +211,10 @@ def logistic(X: ArrayLike, y: ArrayLike, **options: Any) -> Objective:
 def _threads_for(problem: Objective) -> AbstractContextManager[None]:
     """A caller's own functions keep all of BLAS's threads."""
     return one_blas_thread() if problem.model else nullcontext()
+
+
+def _option(name: str, value: object) -> Any:
+    return _OPTIONS[name].kind.take(name, value)
 
 
 def _header_option(header: object) -> str:
@@ -228,7 +234,7 @@ def _loss_options(
 ) -> LossOptions:
     return LossOptions(
         loss=arguments.text("loss", loss, "a name, or a formula in y and z"),
-        l2=arguments.amount("l2", l2),
+        l2=_option("l2", l2),
         sum=arguments.switch("summed", summed),
         no_intercept=not arguments.switch("intercept", intercept),
         no_standardize=not arguments.switch("standardize", standardize),

@@ -23,23 +23,9 @@ def text(name: str, value: object, valid: str) -> str:
 
 
 def switch(name: str, value: object) -> bool:
-    if _number(value) not in (0, 1):
+    if number(value) not in (0, 1):
         raise InputError(f"{name} must be True or False, not {shown(value)}")
     return bool(value)
-
-
-def amount(name: str, value: object, may_be_infinite: bool = False) -> float:
-    number = _number(value)
-    if not number >= 0 or (number == math.inf and not may_be_infinite):
-        raise InputError(f"{name} must be a number, 0 or more, not {shown(value)}")
-    return number
-
-
-def whole(name: str, value: object, least: int = 0) -> int:
-    number = _number(value)
-    if not (number >= least and number.is_integer()):
-        raise InputError(f"{name} must be a whole number, {least} or more, not {shown(value)}")
-    return int(value) if isinstance(value, int | np.integer) else int(number)
 
 
 def numbers(name: str, value: object) -> Vector:
@@ -55,7 +41,7 @@ def numbers(name: str, value: object) -> Vector:
         raise InputError(f"{name} must hold only real numbers, with none missing ({error})") from None
 
 
-def _number(value: object) -> float:
+def number(value: object) -> float:
     """NaN for anything but one real number."""
     plain = value.item() if isinstance(value, np.ndarray | np.generic) and value.size == 1 else value
     try:

@@ -20,6 +20,8 @@ _MANY_BLOCKS = 4
 # Fixed, so that the order of the additions, and with it every bit, is the same on any number of cores.
 _SHARES = 4
 
+_limiting = threading.Lock()
+
 
 def sum_blocks(work: Callable[[slice], Sequence[Any]], matrix: Matrix) -> Sequence[Any]:
     """Calls `work` on each block of rows, and adds up its results term by term."""
@@ -31,7 +33,7 @@ def sum_blocks(work: Callable[[slice], Sequence[Any]], matrix: Matrix) -> Sequen
         return _add(map(work, blocks))
 
     def share(index: int) -> Sequence[Any]:
-        with np.errstate(all="ignore"):  # each thread has its own state
+        with np.errstate(all="ignore"), one_blas_thread():  # each thread has its own of both
             return _add(map(work, blocks[index::_SHARES]))
 
     return _add(_pool(os.getpid()).map(share, range(_SHARES)))
@@ -53,36 +55,30 @@ def _pool(process: int) -> "Executor":
     return ThreadPoolExecutor(min(_SHARES, os.cpu_count() or 1))
 
 
-class _OneBlasThread:
-    """BLAS's threads would fight those here, and stall beside a busy process."""
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's threads would fight those here, and stall beside a busy process.
 
-    def __init__(self) -> None:
-        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        """Callers on several threads may overlap. The last to leave puts the limit back."""
-        with self._lock:
-            if not self._users:
-                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.close()
-
-
-one_blas_thread = _OneBlasThread()
+    Only the thread that set a limit can put it back, and on an OpenMP build it holds for no other. So each
+    thread sets its own. One that finds a limit in force leaves it alone, or it would put that one back.
+    """
+    limit = ExitStack()
+    with _limiting:
+        unlimited = [each.filepath for each in _libraries().lib_controllers if each.num_threads != 1]
+        if unlimited:
+            limit.enter_context(_libraries().select(filepath=unlimited).limit(limits=1))
+    try:
+        yield
+    finally:
+        with _limiting:
+            limit.close()
 
 
 @cache
 def _libraries() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 def gram(matrix: Matrix) -> Matrix:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from gdtui.optim import arguments
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.formula.parser import constant
 from gdtui.optim.formula.tokens import Mistake
@@ -17,6 +18,29 @@ class Kind(NamedTuple):
     read: Callable[[str], Any]  # raises ValueError for any other text
     choices: Sequence[str] = ()
     whole: bool = False
+    accepts: Callable[[float], bool] | None = None  # if it is a kind of number
+
+    def take(self, name: str, value: object) -> Any:
+        """A Python caller's value, held to the range that text is."""
+        if self.accepts is None:
+            text = arguments.text(name, value, self.valid)
+            return text and Parameter(name, "", self).read(text)
+        number = arguments.number(value)
+        if not (math.isfinite(number) and self.accepts(number)):
+            raise InputError(f"{name} must be {self.valid}, not {arguments.shown(value)}")
+        return int(number) if self.whole else number
+
+
+class Declared(NamedTuple):
+    """An option. As a field's annotation, it yields the flag, its help, the form and Python's check."""
+
+    kind: Kind
+    metavar: str  # empty for a switch
+    help: str
+
+
+def declared_in(options: type) -> dict[str, Declared]:
+    return {name: hint.__metadata__[0] for name, hint in options.__annotations__.items()}
 
 
 class Parameter(NamedTuple):
@@ -41,13 +65,13 @@ def real(valid: str, accepts: Callable[[float], bool]) -> Kind:
             raise ValueError(text)
         return value
 
-    return Kind(valid, read)
+    return Kind(valid, read, accepts=accepts)
 
 
 def whole(least: int, most: int) -> Kind:
     valid = f"a whole number from {least} to {most:,}"
     as_real = real(valid, lambda value: least <= value <= most and value == int(value))
-    return Kind(valid, lambda text: int(as_real.read(text)), whole=True)
+    return Kind(valid, lambda text: int(as_real.read(text)), whole=True, accepts=as_real.accepts)
 
 
 def choice(*choices: str) -> Kind:

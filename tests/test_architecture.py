@@ -29,7 +29,7 @@ LIBRARIES = {
     "chardet": "optim/data/text.py",
     "markdown_it": "tui/lessons/markdown.py",
     "matplotlib": "optim/charts/figure.py",
-    "openpyxl": "optim/data/workbook.py",
+    "python_calamine": "optim/data/workbook.py",
     "platformdirs": "tui/lessons/record.py",
     "plotext": "tui/drawing/gate.py",
     "rich": "tui/output/pictures.py",

@@ -14,6 +14,8 @@ from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Matrix
 
 _BLOCK_CHARACTERS = 1 << 18
+# The usual gaps, by a spelling of NaN that numpy's parser knows and that nobody writes.
+_FILLED = {"+nAn": "", "-nAn": "NA"}
 
 
 def by_column(rows: Sequence[Row], width: int) -> list[Sequence[str]]:
@@ -22,9 +24,11 @@ def by_column(rows: Sequence[Row], width: int) -> list[Sequence[str]]:
 
 
 def _with_gaps_filled(text: str, separator: str) -> str:
-    """With nan, which numpy's parser knows, in each empty or NA cell."""
+    """With NaN in each empty or NA cell."""
     text = f"\n{text}"
-    for gap in ("", "NA") if "NA" in text else ("",):
+    for filling, gap in _FILLED.items():
+        if gap not in text:
+            continue
         # Between separators twice, since neighbouring gaps share one.
         for before, after in (
             ("\n", separator),
@@ -32,7 +36,7 @@ def _with_gaps_filled(text: str, separator: str) -> str:
             (separator, separator),
             (separator, "\n"),
         ):
-            text = text.replace(before + gap + after, f"{before}nan{after}")
+            text = text.replace(before + gap + after, before + filling + after)
     return text[1:]
 
 
@@ -73,9 +77,9 @@ class Body:
             return None
 
         def word(column: Column, cell: str) -> float:
-            if separator in cell and "nan" in cell:  # a gap may have been filled inside its quotes
+            if separator in cell and "nAn" in cell:  # a gap may have been filled inside its quotes
                 raise ValueError(cell)
-            return column.code(cell.replace(".", ",") if commas else cell)
+            return column.code(_FILLED.get(cell, cell.replace(".", ",") if commas else cell))
 
         # A column with no converter is read as numbers. For an unwanted one, `len` is a quick stand-in.
         converters: dict[int | str, Callable[[str], float]] = {}

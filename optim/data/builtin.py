@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.optim.data.dataset import DataOptions, Dataset, Labels, check_size
+from gdtui.optim.data.dataset import BLOB_DIMS, BLOB_ROWS, DataOptions, Dataset, Labels, check_size
 from gdtui.optim.errors import InputError
-
-BLOB_ROWS, BLOB_DIMS = 400, 2
 
 
 class DataSet(NamedTuple):

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
-GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
+# What a spreadsheet shows for a formula that has no value.
+ERRORS = frozenset({"#n/a", "#ref!", "#div/0!", "#value!", "#name?", "#num!", "#null!", "#spill!", "#calc!"})
+GAPS = ERRORS | {"", "na", "n/a", "<na>", "nan", "null", "?"}
 # These are gaps among numbers, but could be categories among words.
 NUMBER_GAPS = GAPS | {"none", "missing", ".", "-", "--", "–", "—"}
 # A cell of so many characters is not searched for a number.

@@ -1,17 +1,18 @@
 """Chooses the label and the features among a file's columns."""
 
-from collections.abc import Set
-from contextlib import suppress
+import os
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.optim.data.cells import category, number
+from gdtui.optim.data.cells import number
 from gdtui.optim.data.columns import Column
-from gdtui.optim.data.dataset import DataOptions, Labels
+from gdtui.optim.data.dataset import ONE_TABLE, DataOptions, Labels
 from gdtui.optim.data.features import why_left_out
 from gdtui.optim.data.names import Finder, is_label_name
 from gdtui.optim.data.table import Source, Table
+from gdtui.optim.data.text import UnclearEncoding
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
 from gdtui.optim.progress import Progress
@@ -24,11 +25,14 @@ _FEW_ROWS = 10
 class Choice(NamedTuple):
     table: Table
     named: Set[str]  # the columns that the user asked for by name
+    names: Sequence[str]  # all that the file has
 
 
 def choose(source: Source, options: DataOptions, labels: Labels, progress: Progress) -> Choice:
     find = Finder(source.names)
-    dropped, asked = find.several(options.drop), find.several(options.features)
+    dropped, asked, as_text = map(find.several, (options.drop, options.features, options.as_text))
+    if options.label not in source.names and "." in options.label and os.path.isfile(options.label):
+        raise InputError(f"--label takes a column, and {quoted(options.label)} is a file; {ONE_TABLE}")
     names = [name for name in source.names if name not in dropped]
     if len(names) < 2:
         raise InputError("--drop leaves fewer than the two columns that are needed: a feature and a label")
@@ -36,7 +40,7 @@ def choose(source: Source, options: DataOptions, labels: Labels, progress: Progr
     def read(label: str, features: Set[str]) -> Table:
         words = {label: True} if labels is Labels.CLASSES or options.positive else {}
         return source.read(
-            [name for name in names if name in features and name != label], label, progress, words
+            [name for name in names if name in features and name != label], label, progress, words, as_text
         )
 
     label = find.one(options.label) if options.label else names[-1]
@@ -52,22 +56,27 @@ def choose(source: Source, options: DataOptions, labels: Labels, progress: Progr
         rivals = read(label, set(others)) if asked and others else table
         if is_usable:
             note = _check_last(rivals, set(others))
+        elif labels is Labels.NUMBERS and not options.positive:
+            raise _no_quantity(rivals)
         else:
-            label, note = _fall_back(rivals, set(others))
+            label, note = _fall_back(rivals, set(others), options.positive)
             del table, rivals  # before the next reading takes as much memory again
             table = read(label, asked or set(names))
         if note:
             table.notes.append(note)
     if label in asked:
         raise InputError(f"{quoted(label)} is the label, so it cannot be a feature too")
-    return Choice(table, asked | {label} if options.label else asked)
+    return Choice(table, asked | {label} if options.label else asked, source.names)
 
 
 def likely_label(source: Source, progress: Progress) -> str:
     """The label that would be chosen by default, or the last column if none would."""
-    with suppress(InputError):
+    try:
         return choose(source, DataOptions(), Labels.CLASSES, progress).table.label.name
-    return next(filter(is_label_name, reversed(source.names)), source.names[-1])
+    except UnclearEncoding:
+        raise
+    except InputError:
+        return next(filter(is_label_name, reversed(source.names)), source.names[-1])
 
 
 def _refuse_stray_row(table: Table, positive: str) -> None:
@@ -85,8 +94,8 @@ def _refuse_stray_row(table: Table, positive: str) -> None:
 
 
 def _is_usable_label(table: Table, positive: str) -> bool:
-    levels = table.label.levels
-    return len(levels) <= 2 or (bool(positive) and category(positive) in map(category, levels))
+    label = table.label
+    return len(label.levels) <= 2 or (bool(positive) and label.key(positive) in map(label.key, label.levels))
 
 
 def _two_valued(table: Table, among: Set[str]) -> list[str]:
@@ -125,7 +134,16 @@ def pointer_to_regression(label: Column) -> str:
     return f"; to predict {label.name} as a number, use --loss squared" if is_numeric else ""
 
 
-def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
+def _no_quantity(table: Table) -> InputError:
+    numeric = [column.name for column in table.columns if column.words is False]
+    choices = f" ({listed(numeric)})" if numeric else ""
+    return InputError(
+        f"this loss predicts a number, but the last column, {quoted(table.label.name)}, is text; "
+        f"choose a column of numbers with --label{choices}"
+    )
+
+
+def _fall_back(table: Table, others: Set[str], positive: str) -> tuple[str, str]:
     """Another label and a note, for a last column that has more than two values."""
     last = table.label
     candidates = _two_valued(table, others)
@@ -144,6 +162,11 @@ def _fall_back(table: Table, others: Set[str]) -> tuple[str, str]:
     if candidates:
         way_out = f"choose one that has two with --label ({listed(candidates)})"
     count = f"{len(last.levels):,} values" if not last.is_full else "thousands of values"
+    if positive:
+        raise InputError(
+            f"the last column, {quoted(last.name)}, has no value {quoted(positive)}; give --positive one of "
+            f"its {count} ({listed(last.levels)}), or {way_out}"
+        )
     raise InputError(
         f"the last column, {quoted(last.name)}, has {count} ({listed(last.levels, 4)}); "
         f"{way_out}, or set one value against the rest with --positive{pointer}"

@@ -6,11 +6,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdtui.optim.data.cells import GAPS, NUMBER_GAPS, category, decimal_mark, is_word, number, tidy, unit
+from gdtui.optim.data.cells import (
+    ERRORS,
+    GAPS,
+    NUMBER_GAPS,
+    category,
+    decimal_mark,
+    is_word,
+    number,
+    tidy,
+    unit,
+)
 from gdtui.optim.data.dataset import MAX_VALUE
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
-from gdtui.optim.wording import quoted
+from gdtui.optim.wording import listed, quoted
 
 # Past this many different words a column can only be names or notes, so no more are kept.
 MAX_WORDS = 10_000
@@ -23,9 +33,10 @@ class OtherMark(Exception):
 class Column:
     """A gap becomes NaN, a word its place in `levels`, and a typo among numbers infinity."""
 
-    def __init__(self, name: str, words: bool | None = None) -> None:
-        self.name = name
-        self.words = words  # None until a cell with something in it has been seen
+    def __init__(self, name: str, words: bool | None = None, as_written: bool = False) -> None:
+        """`as_written` makes it text in which case counts, and only an empty cell is a gap."""
+        self.name, self.as_written = name, as_written
+        self.words = as_written or words  # None until a cell with something in it has been seen
         self.mark = "."  # the decimal mark; empty if nothing settles it
         self.is_settled = False  # the mark is a guess until then
         self.proof = ""  # the cell that shows the mark, and where it is
@@ -34,7 +45,8 @@ class Column:
         self.percent = False
         self.levels: list[str] = []
         self.typos: dict[int, str] = {}  # by line
-        self._codes: dict[str, float] = {}  # by spelling, and by category
+        self._by_spelling: dict[str, float] = {}
+        self._by_key: dict[str, float] = {}
 
     def settle_kind(self, cells: Sequence[str]) -> None:
         """Numbers or words, by the majority of the first cells that are not gaps."""
@@ -61,24 +73,43 @@ class Column:
         """A cell without the column's unit."""
         return tidy(cell).removesuffix(self.unit) if self.unit else cell
 
+    def key(self, cell: str) -> str:
+        """What makes two of its cells the same value."""
+        return tidy(cell) if self.as_written else category(cell)
+
     def code(self, cell: str) -> float:
         """A word's place in `levels`."""
-        known = self._codes.get(cell)
+        known = self._by_spelling.get(cell)
         if known is None:
             if self.is_full:
                 return float(MAX_WORDS)
-            key = category(cell)
-            known = math.nan if key in GAPS else self._codes.get(key)
+            key = self.key(cell)
+            is_gap = not key if self.as_written else key in GAPS
+            known = math.nan if is_gap else self._by_key.get(key)
             if known is None:
-                known = self._codes[key] = float(len(self.levels))
+                known = self._by_key[key] = float(len(self.levels))
                 self.levels.append(tidy(cell))
-            self._codes[cell] = known
+            self._by_spelling[cell] = known
         return known
+
+    def doubts(self) -> list[str]:
+        """A note for each way in which its words were not taken as written."""
+        spellings: dict[float | None, dict[str, None]] = {}  # by code, and those of a gap under None
+        for cell, code in self._by_spelling.items():
+            if tidy(cell) and number(cell) is None and category(cell) not in ERRORS:
+                spellings.setdefault(None if math.isnan(code) else code, {})[tidy(cell)] = None
+        gaps, notes = list(spellings.pop(None, ())), []
+        if merged := next((list(each) for each in spellings.values() if len(each) > 1), None):
+            notes.append(f"{listed(merged, 4)} in {self.name} are one value; --as-text keeps them apart")
+        if gaps:
+            notes.append(f"{listed(gaps, 4)} in {self.name} is a gap; --as-text makes it a value")
+        return notes
 
     def in_order(self, codes: Vector) -> list[int]:
         """The levels that occur among these codes: numbers by value, text without case."""
         present = np.flatnonzero(np.bincount(codes.astype(int))[:MAX_WORDS]).tolist()
         numbers = {level: number(self.levels[level]) for level in present}
+        present.sort(key=self.levels.__getitem__)  # which settles a tie, whatever the order of the rows
         if None not in numbers.values():
             return sorted(present, key=lambda level: numbers[level] or 0.0)
         return sorted(present, key=lambda level: self.levels[level].casefold())

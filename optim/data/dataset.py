@@ -1,35 +1,43 @@
 """A table that is ready to fit."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from gdtui.optim.blocks import sum_blocks
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Matrix, Vector
+from gdtui.optim.parameters import TEXT, Declared, Kind, choice, whole
 from gdtui.optim.wording import exact
 
 MAX_COLUMNS = 5000
 MAX_CELLS = 200_000_000
 # Squares of the values, summed over the rows, must not overflow.
 MAX_VALUE = 1e100
+BLOB_ROWS, BLOB_DIMS = 400, 2
+ONE_TABLE = "the features and the label go in one file, which paste -d, X.csv y.csv makes from two"
+
+NAMES = Kind("names with commas between them", str)
+_MARK, _YES_OR_NO = choice("point", "comma"), choice("yes", "no")
+_ROWS, _DIMS = whole(2, MAX_CELLS), whole(1, MAX_COLUMNS)
 
 
 class DataOptions(NamedTuple):
     """Which parts of a table to use. An empty value asks for the default."""
 
-    label: str = ""
-    positive: str = ""
-    features: str = ""  # names, with commas between them
-    drop: str = ""  # likewise
-    encoding: str = ""
-    decimal: str = ""  # "point" or "comma", for numbers such as 1,234 that could be either
-    header: str = ""  # "yes" or "no", where the first row could be either
-    test: str = ""  # a file or a share of rows to hold out
-    rows: int | None = None  # of blobs
-    dims: int | None = None
+    label: Annotated[str, Declared(TEXT, "COLUMN", "the column to predict (the last)")] = ""
+    positive: Annotated[str, Declared(TEXT, "VALUE", "the class that is +1 (the later one)")] = ""
+    features: Annotated[str, Declared(NAMES, "A,B", "the columns to predict from (the rest)")] = ""
+    drop: Annotated[str, Declared(NAMES, "A,B", "columns to leave out")] = ""
+    as_text: Annotated[str, Declared(NAMES, "A,B", "columns of categories, exactly as written")] = ""
+    encoding: Annotated[str, Declared(TEXT, "NAME", "that of a file that is not UTF-8 or UTF-16")] = ""
+    decimal: Annotated[str, Declared(_MARK, "MARK", "the decimal mark, where 1,234 is unclear")] = ""
+    header: Annotated[str, Declared(_YES_OR_NO, "YES|NO", "whether the file has one, if unclear")] = ""
+    rows: Annotated[int | None, Declared(_ROWS, "N", f"the rows of blobs ({BLOB_ROWS})")] = None
+    dims: Annotated[int | None, Declared(_DIMS, "N", f"the features of blobs ({BLOB_DIMS})")] = None
+    test: Annotated[str, Declared(TEXT, "FILE|SHARE", "rows to hold out: a file, or a share like 0.2")] = ""
 
 
 def feature_list(names: Sequence[str]) -> str:
@@ -57,6 +65,8 @@ class Recipe(NamedTuple):
     levels: dict[str, list[str]]  # of each text column, the base first
     label: str
     labels: list[str]  # its values, if it is classes
+    as_text: Set[str]
+    columns: Sequence[str]  # all that the file has
 
 
 class Dataset(NamedTuple):

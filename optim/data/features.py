@@ -64,17 +64,21 @@ def features_of(
     fault = ""
     if len(others) >= MAX_CATEGORIES:
         fault = f"holds more than the limit of {MAX_CATEGORIES} categories"
+    elif column.as_written:
+        pass
     elif is_dates and len(levels) > _FEW_CATEGORIES and not is_named:
         fault = "holds dates or times"
     elif 2 * np.isin(values, numeric).sum() > len(values) or (is_codes and not is_named):
         fault = "mixes numbers and words"
     if fault:
         examples = listed([quoted(text, 24) for text in dict.fromkeys([texts[0], texts[-1]])])
-        raise InputError(f"column {quoted(column.name)} {fault} ({examples}); leave it out with --drop")
+        keep = ", or keep it with --as-text" if len(others) < MAX_CATEGORIES else ""
+        raise InputError(f"column {quoted(column.name)} {fault} ({examples}); leave it out with --drop{keep}")
     if not others:
         notes.append(f"{column.name} was left out: it is always {texts[0]}")
     else:
-        doubt = "; if it holds codes or dates, leave it out with --drop" if is_sparse or is_dates else ""
+        is_in_doubt = (is_sparse or is_dates) and not column.as_written
+        doubt = "; if it holds codes or dates, leave it out with --drop" if is_in_doubt else ""
         notes.append(
             f"{column.name} is text, and became {counted(len(others), 'indicator')} against {texts[0]}{doubt}"
         )

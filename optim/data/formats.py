@@ -90,12 +90,9 @@ def _source(raw: BinaryIO, options: DataOptions, top_only: bool) -> Source:
             raise refusal(kind)
     if is_sparse(top):
         return SparseFile(text)
-    notes = []
-    if not options.encoding and "1252" in text.encoding:
-        notes.append("it is read as Windows-1252; if its letters look wrong, see --encoding")
-    if top_only and size > _QUICK_BYTES:
-        return DelimitedFile(io.StringIO("".join(top)), size, top, options, notes)
-    return DelimitedFile(text, size, top, options, notes)
+    is_assumed = not options.encoding and "1252" in text.encoding
+    lines = io.StringIO("".join(top)) if top_only and size > _QUICK_BYTES else text
+    return DelimitedFile(lines, size, top, options, [], is_encoding_assumed=is_assumed)
 
 
 def _head(raw: BinaryIO) -> bytes:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gdtui.optim.data.cells import category
 from gdtui.optim.data.columns import Column
 from gdtui.optim.data.dataset import DataOptions, Dataset
 from gdtui.optim.data.formats import open_table
 from gdtui.optim.data.recode import refuse_typos, whole_rows
+from gdtui.optim.data.sparse import SparseFile
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
 from gdtui.optim.progress import Progress
@@ -42,10 +42,11 @@ def with_test_file(data: Dataset, path: Path, options: DataOptions, progress: Pr
             f"{data.name} has no columns to match a file's with; give a share, such as --test 0.2"
         )
     words = {feature.column: feature.level is not None for feature in recipe.features}
+    with_label = words | {recipe.label: data.classes is not None}
     with open_table(path, options) as source:
-        table = source.read(
-            list(words), recipe.label, progress, words | {recipe.label: data.classes is not None}
-        )
+        table = source.read(list(words), recipe.label, progress, with_label, recipe.as_text)
+        if isinstance(source, SparseFile) and (note := source.numbering_note(recipe.columns)):
+            table.notes.append(note)
         every = list(range(len(table.columns)))
         kept = whole_rows(table, every, {column.name for column in table.columns})
         refuse_typos(table, every, kept)
@@ -67,8 +68,8 @@ def with_test_file(data: Dataset, path: Path, options: DataOptions, progress: Pr
 
 
 def _others(column: Column, codes: Vector, known: list[str]) -> list[str]:
-    keys = set(map(category, known))
-    return [text for level in column.in_order(codes) if category(text := column.levels[level]) not in keys]
+    keys = set(map(column.key, known))
+    return [text for level in column.in_order(codes) if column.key(text := column.levels[level]) not in keys]
 
 
 def _labels(label: Column, values: Vector, data: Dataset) -> Vector:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from gdtui.optim.data.cells import is_word, number, tidy, unquoted
-from gdtui.optim.data.dataset import check_size
+from gdtui.optim.data.dataset import ONE_TABLE, check_size
 from gdtui.optim.data.header import find_top
 from gdtui.optim.errors import InputError
 
@@ -64,7 +64,7 @@ def find_layout(lines: Sequence[str], header: str, separator: str = "") -> Layou
     dialect = max(tables, key=lambda dialect: _fit(tables[dialect]), default=Dialect(","))
     found = tables.get(dialect, [])
     if _fit(found) == 0:
-        raise InputError("there is no table here: it needs a column of features and a column of labels")
+        raise InputError(f"there is no table here: it needs two columns or more; {ONE_TABLE}")
     width = _usual_width(found)
     check_size(1, max(len(row.cells) for row in found))
     first, has_header = find_top([row.cells for row in found], width, header)

@@ -61,14 +61,14 @@ def settle(
 
 
 def doubtful_cell(columns: dict[int, Column], sample: Sequence[Sequence[str]]) -> str:
-    """A cell such as 1,234 that is read with a decimal comma, though none near the top shows that mark."""
+    """A cell such as 2.450 whose sign is read as a decimal mark, though no cell near the top shows that."""
     doubtful = ""
     for j, column in columns.items():
-        if column.mark != "," or column.words:
+        if column.words or not column.mark:
             continue
         for cell in sample[j]:
-            mark = decimal_mark(column.bare(cell)) if "," in cell else ""
-            if mark == "," or column.proof:
+            mark = decimal_mark(column.bare(cell)) if column.mark in cell else ""
+            if mark == column.mark or column.proof:
                 return ""
             if mark and not doubtful:
                 doubtful = cell.strip()

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.optim.data.cells import category, number
+from gdtui.optim.data.cells import number
 from gdtui.optim.data.choosing import Choice, choose, pointer_to_regression
 from gdtui.optim.data.columns import Column
 from gdtui.optim.data.dataset import (
@@ -43,7 +43,7 @@ def read_dataset(
 
 
 def _recode(name: str, choice: Choice, wanted: Labels, positive: str, without: str) -> Dataset:
-    table, named = choice
+    table, named, names = choice
     *columns, label = table.columns
     values, notes, labels = table.values, table.notes, table.label_values
     used = []
@@ -56,6 +56,8 @@ def _recode(name: str, choice: Choice, wanted: Labels, positive: str, without: s
         else:
             used.append(j)
     with_label = [*used, len(columns)]
+    for j in with_label:
+        notes += table.columns[j].doubts()
     kept = whole_rows(table, [j for j in with_label if has_gaps[j]], named)
     if without:
         kept &= labels != label.code(without)
@@ -83,7 +85,8 @@ def _recode(name: str, choice: Choice, wanted: Labels, positive: str, without: s
         if column.words:
             levels[column.name] = [column.levels[level] for level in column.in_order(values[kept, j])]
     ingredients = [_ingredient(columns[feature.column], feature.level) for feature in features]
-    recipe = Recipe(ingredients, levels, label.name, label_values)
+    as_text = {column.name for column in table.columns if column.as_written}
+    recipe = Recipe(ingredients, levels, label.name, label_values, as_text, names)
     return Dataset(name, X, y, [feature.name for feature in features], classes, notes, label.name, recipe)
 
 
@@ -120,6 +123,8 @@ def whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
         way_out = "leave it out with --drop, or name it in --features to keep it"
         if worst == table.label.name:
             way_out = "it is the label, so choose a column with --label"
+        doubts = next(column for column in table.columns if column.name == worst).doubts()
+        way_out = "; ".join([way_out, *doubts])
         raise InputError(
             f"gaps would cost {lost:,} of the {len(kept):,} rows, and {int(gaps[worst].sum()):,} are in "
             f"{quoted(worst)}; {way_out}"
@@ -127,9 +132,8 @@ def whole_rows(table: Table, gappy: list[int], named: Set[str]) -> Mask:
     if lost:
         lines = [f"{line:.0f}" for line in table.lines[~kept][:_LINES_LISTED]]
         places = ", ".join([*lines, "…"] if lost > _LINES_LISTED else lines)
-        table.notes.append(
-            f"left out {counted(lost, 'row')} with an empty or NA cell in {listed(names, 6)} (line {places})"
-        )
+        cause = f"an empty, NA or error cell in {listed(names, 6)}"
+        table.notes.append(f"left out {counted(lost, 'row')} with {cause} (line {places})")
     return kept
 
 
@@ -140,7 +144,10 @@ def refuse_typos(table: Table, used: list[int], kept: Mask) -> None:
         column = table.columns[used[place]]
         line = int(table.lines[row])
         cell = column.typos.get(line, "")
-        value, fault = number(cell), "not a number; if the column holds codes or dates, see --drop"
+        value, fault = (
+            number(cell),
+            "not a number; if the column holds codes or dates, see --as-text or --drop",
+        )
         if value is not None and abs(value) > MAX_VALUE:
             fault = f"beyond the limit of {MAX_VALUE:g}"
         elif value is not None:
@@ -162,9 +169,9 @@ def _two_classes(label: Column, codes: Vector, positive: str) -> tuple[Vector, t
             f"the label {quoted(label.name)} has {len(levels):,} classes ({listed(names)}); set one against "
             f"the rest with --positive, or choose another column with --label{pointer_to_regression(label)}"
         )
-    keys = [category(name) for name in names]
-    if positive and category(positive) not in keys:
+    keys = [label.key(name) for name in names]
+    if positive and label.key(positive) not in keys:
         raise unknown(f"class of {label.name} called", positive, names)
-    chosen = keys.index(category(positive)) if positive else 1
+    chosen = keys.index(label.key(positive)) if positive else 1
     other = names[1 - chosen] if len(names) == 2 else "the rest"
     return np.where(codes == levels[chosen], 1.0, -1.0), (other, names[chosen])

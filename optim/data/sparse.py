@@ -3,7 +3,7 @@
 import re
 import sys
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import TextIO
 
 import numpy as np
@@ -71,13 +71,32 @@ class SparseFile:
         self._lines.append(number)
         return row
 
+    def numbering_note(self, fitted: Sequence[str]) -> str:
+        """For a file to test on. Raises InputError if its indices and the fitted file's are one apart."""
+        has_zero, fitted_has_zero = "x0" in self.names, "x0" in fitted
+        if has_zero == fitted_has_zero:
+            return ""
+        if not has_zero and set(self.names) <= set(fitted):
+            return "it has no index 0, which the file to fit has; both must count from the same number"
+        raise InputError(
+            f"its indices count from {int(not has_zero)}, and those of the file to fit from "
+            f"{int(has_zero)}; write both files alike"
+        )
+
     def read(
-        self, features: Sequence[str], label: str, progress: Progress, words: Mapping[str, bool]
+        self,
+        features: Sequence[str],
+        label: str,
+        progress: Progress,
+        words: Mapping[str, bool],
+        as_text: Set[str],
     ) -> Table:
         if label != LABEL:
             raise InputError("the label of a LIBSVM file is the first number on each line; leave out --label")
+        if as_text - {LABEL}:
+            raise InputError("the features of a LIBSVM file are numbers; leave out --as-text")
         values = np.zeros((len(self._labels), len(features) + 2))
-        last = Column(LABEL, words.get(LABEL))
+        last = Column(LABEL, words.get(LABEL), LABEL in as_text)
         last.is_settled = True  # its decimal mark is a point
         values[:, -2], values[:, -1] = last.convert(self._labels, self._lines), self._lines
         columns = np.full(len(self._order), -1)

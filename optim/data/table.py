@@ -1,6 +1,6 @@
 """What every format of file offers: named columns, and their values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple, Protocol
 
 from gdtui.optim.data.columns import Column
@@ -33,6 +33,14 @@ class Source(Protocol):
         """The columns that could be the label or a feature, in file order."""
 
     def read(
-        self, features: Sequence[str], label: str, progress: Progress, words: Mapping[str, bool]
+        self,
+        features: Sequence[str],
+        label: str,
+        progress: Progress,
+        words: Mapping[str, bool],
+        as_text: Set[str],
     ) -> Table:
-        """`words` says which columns are text, where that is not left to their cells."""
+        """`words` says which columns are text, where that is not left to their cells.
+
+        Those in `as_text` are text, and are taken as written.
+        """

@@ -2,20 +2,30 @@
 
 import csv
 import io
-import warnings
+import re
+import sys
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, BinaryIO, NamedTuple
+import zlib
+from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
+
+from python_calamine import CalamineError, CalamineSheet, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from gdtui.optim.data.cells import decimal_mark
-from gdtui.optim.data.dataset import check_size
 from gdtui.optim.data.text import MAX_HELD
 from gdtui.optim.errors import InputError
+from gdtui.optim.progress import stop_if_cancelled
 from gdtui.optim.wording import listed, quoted
 
-# About six million cells, which take openpyxl a minute.
+# About six million cells.
 MAX_UNPACKED = 256 << 20
-_MAX_ROWS = 1 << 20  # Excel's own limit
+# calamine sets aside 32 bytes for each cell from A1 to a sheet's last value, empty or not.
+MAX_SPAN = 30_000_000
+# The column and the row of a cell that holds more than a style.
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]{0,99}? )?r="([A-Za-z]{1,9})(\d{1,12})"[^<>/]{0,99}><(?!/)')
+_BLOCK_BYTES = 1 << 20
+# The last calamine for Python 3.10 has no such option, and always loads them.
+_WITH_MERGES = {"load_merged_cells": True} if sys.version_info >= (3, 11) else {}
 
 
 class Sheet(NamedTuple):
@@ -27,70 +37,101 @@ class Sheet(NamedTuple):
 def read_workbook(raw: BinaryIO, refusal: Callable[[str], InputError]) -> Sheet:
     """`refusal` makes the error for another kind of zip file."""
     try:
-        _check_archive(raw, refusal)
-        import openpyxl
-
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not used
-            book = openpyxl.load_workbook(raw, read_only=True, data_only=True, keep_links=False)
-            return _first_table(book.worksheets)
-    except (InputError, MemoryError):
+        with zipfile.ZipFile(raw) as archive:
+            _check_archive(archive, refusal)
+    except InputError:  # which is a ValueError too
         raise
-    except Exception as error:
-        # A damaged workbook fails in zipfile, in the XML parser or anywhere in openpyxl.
-        raise InputError(
-            f"this is not a text file, but a damaged workbook or zip ({error!s:.80}); save it again"
-        ) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        raise _damaged(error) from None
+    try:
+        raw.seek(0)
+        return _first_table(raw)
+    except CalamineError as error:
+        raise _damaged(error) from None
 
 
-def _check_archive(raw: BinaryIO, refusal: Callable[[str], InputError]) -> None:
-    with zipfile.ZipFile(raw) as archive:
-        names, size = archive.namelist(), sum(entry.file_size for entry in archive.infolist())
+def _damaged(error: Exception) -> InputError:
+    return InputError(
+        f"this is not a text file, but a damaged workbook or zip ({error!s:.80}); save it again"
+    )
+
+
+def _check_archive(archive: zipfile.ZipFile, refusal: Callable[[str], InputError]) -> None:
+    names = archive.namelist()
     if "xl/workbook.xml" not in names:
         if any(name.endswith(".npy") for name in names):
             raise refusal("a NumPy .npz file")
         raise refusal(
             "an OpenDocument file" if "content.xml" in names else "a zip archive, to be unpacked first"
         )
-    if size > MAX_UNPACKED:
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
         raise InputError("it unpacks to more than the limit of 256 MiB for a workbook; save it as CSV")
+    for name in names:
+        if name.endswith(".xml"):
+            _check_span(archive.read(name))
 
 
-def _first_table(sheets: Sequence[Any]) -> Sheet:
-    for sheet in sheets:
-        if sheet.sheet_state != "visible":
+def _check_span(xml: bytes) -> None:
+    """One stray value in a far corner would have calamine ask for more memory than there is."""
+    letters, last_row = b"A", 1
+    for first in range(0, len(xml), _BLOCK_BYTES):
+        stop_if_cancelled()
+        if cells := _FILLED_CELL.findall(xml, first, first + _BLOCK_BYTES + 300):
+            columns, rows = (set(each) for each in zip(*cells, strict=True))
+            letters, last_row = max(letters, *columns, key=_column_number), max(last_row, *map(int, rows))
+    if _column_number(letters) * last_row > MAX_SPAN:
+        raise InputError(
+            f"a sheet has values as far as column {letters.decode()} and row {last_row:,}, which spans more "
+            f"than the limit of {MAX_SPAN:,} cells; delete what lies beyond the table"
+        )
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+
+
+def _first_table(raw: BinaryIO) -> Sheet:
+    book = load_workbook(raw)
+    first, others = None, []
+    for about in book.sheets_metadata:
+        stop_if_cancelled()
+        if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet.reset_dimensions()  # some programs state them wrongly
-        text, width = _as_csv(sheet.iter_rows(values_only=True))
-        if width > 1:
-            others = [quoted(other.title) for other in sheets if other is not sheet]
-            notes = []
-            if others:
-                way_out = f"to use {listed(others, 3)}, move it to the front"
-                notes.append(f"the sheet {quoted(sheet.title)} is used; {way_out}")
-            return Sheet(io.StringIO(text), len(text), notes)
-    raise InputError("no sheet has a table: it needs a column of features and a column of labels")
+        sheet = book.get_sheet_by_name(about.name, **_WITH_MERGES)
+        if sheet.width < 2 or sheet.height < 2:
+            continue
+        if first is None:
+            first = sheet
+        else:
+            others.append(quoted(sheet.name))
+    if first is None:
+        raise InputError("no sheet has a table: it needs a column of features and a column of labels")
+    note = f"the sheet {quoted(first.name)} is used; to use {listed(others, 3)}, move it to the front"
+    text = _as_csv(first)
+    return Sheet(text, text.tell(), [note] if others else [])
 
 
-def _as_csv(rows: Iterable[Sequence[Any]]) -> tuple[str, int]:
-    """The text, with a line for each row, and the width of the table."""
-    lines: list[tuple[str, int]] = []
-    width = size = 0
+def _as_csv(sheet: CalamineSheet) -> io.StringIO:
+    """With a line for each row. A merged cell's value is in each of its rows, and an error is empty."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
     for row in rows:
-        cells = [_cell(value) for value in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        line = io.StringIO()
-        csv.writer(line, lineterminator="").writerow(cells)
-        lines.append((line.getvalue(), len(cells)))
-        width, size = max(width, len(cells)), size + len(row) + line.tell()
-        check_size(len(lines), width)
-        if len(lines) > _MAX_ROWS or size > MAX_HELD:
-            raise InputError("the sheet holds more than the limit of 1 GiB of text or 1,048,576 rows")
-    return "".join(f"{line}{',' * (width - count) if count else ''}\n" for line, count in lines), width
+        stop_if_cancelled()
+        writer.writerow(map(_cell, row) if row.count("") < len(row) else ())
+        if text.tell() > MAX_HELD:
+            raise InputError("the sheet holds more than the limit of 1 GiB of text")
+    return text
 
 
 def _cell(value: object) -> str:
-    text = "" if value is None else " ".join(str(value).splitlines())
+    if not isinstance(value, float):
+        return " ".join(str(value).splitlines())
+    text = repr(value).removesuffix(".0")
     # One more digit, so that 1.125 cannot be taken for 1125.
-    return f"{text}0" if isinstance(value, float) and decimal_mark(text) == "?." else text
+    return f"{text}0" if text[-4:-3] == "." and decimal_mark(text) == "?." else text

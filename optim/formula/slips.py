@@ -7,6 +7,9 @@ from itertools import pairwise
 from gdtui.optim.formula.tokens import CONSTANTS, LOST_POWER, NO_MATRICES, Mistake, Token, visible
 
 _NOT_MEANT = {
+    r"(?<![\w^])[\d.]+(?=\s+[eE]\s*[-+−]\d|[eE]\s+[-+−]\d|\s*[eE][-+−]\s+\d)\s*([eE])": (
+        "write a power of ten as in 5e-3, with no space, or put * before the number e"
+    ),
     r"(?:\s|quad)([(\[](?:[A-Z]\.)?[\d.]+[a-d]?[)\]])[\s$]*$": "drop this equation's number, or write *",
     r"(\^\s*\{\s*\(\d+\)\s*\})": "this may be an index or a power; write w1 or w^1",
     r"(\\[dt]?frac\s*\{\s*d[^{}]*\}\s*\{\s*d\s*\w)": "give the loss, not its derivative",

@@ -2,14 +2,8 @@
 
 from typing import Annotated, NamedTuple
 
-from gdtui.optim.parameters import NOT_NEGATIVE, SWITCH, TEXT, Kind
+from gdtui.optim.parameters import NOT_NEGATIVE, SWITCH, TEXT, Declared, declared_in
 from gdtui.optim.problems.row_losses import ROW_LOSSES
-
-
-class Declared(NamedTuple):
-    kind: Kind
-    metavar: str  # empty for a switch
-    help: str
 
 
 class LossOptions(NamedTuple):
@@ -20,8 +14,6 @@ class LossOptions(NamedTuple):
     loss: Annotated[str, Declared(TEXT, "LOSS", f"{', '.join(ROW_LOSSES)}, or a formula in y and z")] = ""
 
 
-DECLARED: dict[str, Declared] = {
-    name: hint.__metadata__[0] for name, hint in LossOptions.__annotations__.items()
-}
+DECLARED = declared_in(LossOptions)
 # What the lecture's formula, as it is written, differs in.
 RAW = {"sum": True, "no_intercept": True, "no_standardize": True}

@@ -198,3 +198,16 @@ PIECES = [*"xyz0129.+-*/^()[]{}|,√²⁻½ e=_\\", "sin", "log", "max", "pi", "
 def test_any_text_gives_a_run_or_one_clear_line(text):
     with suppress(InputError):
         assert minimize(text, "newton", steps=3).reason.endswith(".")
+
+
+@pytest.mark.parametrize("number", ["5 e-3", "5e -3", "5e- 3", "5 E+3", "2.5 e−3"])
+def test_a_power_of_ten_that_has_come_apart_is_not_read_as_the_number_e(number):
+    with pytest.raises(InputError, match="5e-3"):
+        load(f"{number} x^2")
+    with pytest.raises(InputError, match="5e-3"):
+        minimize("valley", f"gd:lr={number}")
+
+
+@pytest.mark.parametrize("text", ["2 e - 3 + x", "2*e-3 + x", "2e - 3 + x"])
+def test_the_number_e_may_still_have_a_factor_and_a_term_after_it(text):
+    assert load(text).loss_at(np.zeros(1)) == pytest.approx(2 * np.e - 3)

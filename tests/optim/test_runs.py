@@ -1,10 +1,14 @@
 """The loop: methods, stages, batches, branches and replay."""
 
+import re
+import threading
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from gdtui.optim import InputError, load, minimize
+from gdtui.optim import InputError, blocks, load, minimize
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stages import WARM_START, parse_plan, plan_text
 from gdtui.optim.problems.catalog import BUILT_IN
@@ -12,6 +16,7 @@ from gdtui.optim.runs.branching import branch
 from gdtui.optim.runs.explain import Explainer
 from gdtui.optim.runs.run import Run
 from gdtui.optim.studies.local import model_ellipse, profile
+from tests.support.command import gdtui, refusal
 
 
 def ran(problem, optimizer, steps, **settings):
@@ -136,14 +141,92 @@ def test_a_search_stays_in_the_domain_and_gives_zero_uphill(search):
 
 
 def test_a_fit_limits_blas_to_one_thread_and_puts_the_limit_back(monkeypatch):
-    def threads():
-        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-
     problem, seen = load("challenger"), set()
     hessian = problem.hessian
-    monkeypatch.setattr(problem, "hessian", lambda w: seen.update(threads()) or hessian(w))
+    monkeypatch.setattr(problem, "hessian", lambda w: seen.update(blas_threads()) or hessian(w))
     with threadpool_limits(2, "blas"):
-        before = threads()
+        before = blas_threads()
         minimize(problem, "newton")
-        assert threads() == before
+        assert blas_threads() == before
     assert min(seen, default=1) == 1
+
+
+def blas_threads():
+    return [each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"]
+
+
+def test_fits_that_overlap_put_the_limit_back_though_the_first_to_begin_ends_first():
+    inside, may_go = [threading.Event() for _ in "ab"], [threading.Event() for _ in "ab"]
+
+    def fit(which):
+        problem = load("challenger")
+        hessian = problem.hessian
+        problem.hessian = lambda w: (inside[which].set(), may_go[which].wait(30), hessian(w))[-1]
+        minimize(problem, "newton")
+
+    def set_limit(count):
+        # On a thread that then ends, since a limit's owner keeps others from changing it.
+        setter = threading.Thread(target=threadpool_limits, args=(count, "blas"))
+        setter.start()
+        setter.join()
+
+    usual = blas_threads()
+    set_limit(2)
+    try:
+        before, fits = blas_threads(), [threading.Thread(target=fit, args=(which,)) for which in (0, 1)]
+        for which in (0, 1):
+            fits[which].start()
+            assert inside[which].wait(30)
+        for which in (0, 1):
+            may_go[which].set()
+            fits[which].join()
+        assert blas_threads() == before
+    finally:
+        set_limit(max(usual, default=1))
+
+
+def test_each_worker_on_a_large_table_sets_its_own_limit_as_openmp_needs(monkeypatch):
+    class PerThread(threading.local):
+        """Libraries whose limit holds only for the thread that set it."""
+
+        filepath, num_threads = "blas", 8
+        lib_controllers = property(lambda self: [self])
+
+        def select(self, filepath):
+            return self
+
+        @contextmanager
+        def limit(self, limits):
+            self.num_threads = limits
+            yield
+            self.num_threads = 8
+
+    libraries = PerThread()
+    monkeypatch.setattr(blocks, "_libraries", lambda: libraries)
+    with blocks.one_blas_thread():
+        (seen,) = blocks.sum_blocks(lambda rows: [[libraries.num_threads]], np.empty((4000, 1000)))
+    assert seen == [1] * 8
+
+
+@pytest.mark.parametrize(
+    ("name", "bad", "good"),
+    [
+        ("passes", 0, 0.5),
+        ("rows", 1, 2),
+        ("dims", 5001, 1),
+        ("steps", 10**7 + 1, 0),
+        ("seed", 2**54, 2**53),
+        ("tol", -1, 0),
+        ("l2", -1, 0),
+    ],
+)
+def test_python_and_the_command_line_take_and_refuse_the_same_values(name, bad, good):
+    def from_python(value):
+        if name in ("rows", "dims", "l2"):
+            return minimize(load("blobs", **{name: value}), steps=1)
+        return minimize("blobs", **{"steps": 1, name: value})
+
+    valid = re.search("must be (.*), not", refusal(f"run blobs --{name}={bad}"))[1]
+    with pytest.raises(InputError, match=f"{name} must be {valid}, not"):
+        from_python(bad)
+    assert from_python(good).step[0] == gdtui(f"run blobs --steps 1 --{name}={good}").status == 0

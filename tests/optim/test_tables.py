@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from gdtui.optim import InputError, load, logistic, minimize
 from gdtui.optim.data import text, workbook
-from tests.support.command import REFERENCE, SETS
+from gdtui.optim.progress import cancelled_by
+from tests.support.command import REFERENCE, SETS, refusal
 
 SAMPLES = {
     "challenger": (SETS / "challenger.csv", "failure"),
@@ -139,7 +140,8 @@ def test_all_that_is_left_out_or_recoded_is_stated(read):
         "left out 1 line above the table",
         "left out the unnamed index column",
         "left out who: its text is different in every row",
-        "left out 1 row with an empty or NA cell in x (line 4)",
+        "B, b in site are one value; --as-text keeps them apart",
+        "left out 1 row with an empty, NA or error cell in x (line 4)",
         "y: +1 is yes, -1 is no",
         "site is text, and became 1 indicator against a",
     ]
@@ -217,7 +219,6 @@ def test_a_long_file_is_read_to_its_end_with_late_surprises(read):
         ("hours studied z y\n1 2 0\n2 1 1\n3 3 0\n", {}, "4 names, but the rows have 3 cells"),
         ("0,1\n1,0\n2,1\n3,0\n", {}, "--header"),
         ("x,y\nabout 6,a\n2,b\n3,a\n4,b\n", {}, "line 2: 'about 6'"),
-        ("x,y\n#REF!,1\n2,0\n3,1\n4,0\n", {}, "line 2: '#REF!'"),
         ("x,y\n", {}, "no rows"),
         ("", {}, "no table"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\xff\xd8\x81\x00\x00\x00!", {}, "not a text file"),
@@ -279,10 +280,11 @@ def test_columns_that_share_a_name_get_short_names_and_the_long_ones_still_choos
     assert load("t.csv", features=["a" + "'" * 5]).weights == ["intercept", "a'5"]
 
 
-def as_workbook(rows):
+def as_workbook(rows, edit=lambda book: None):
     book, out = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)
+    edit(book)
     book.save(out)
     return out.getvalue()
 
@@ -350,6 +352,17 @@ def test_every_form_of_a_table_gives_the_same_fit_in_any_order_of_rows(read, for
         ("вес,y\n1,0\n2,1".encode("cp1251"), {}, ["âåñ"], "--encoding"),
         ("# Made by Octave, today\n# name: D\n# rows: 2\n# columns: 2\n 1 0\n 2 1", {}, ["column1"], ""),
         ("x;y\n2,479;0\n961;1", {}, ["x"], "2,479 is read as a decimal mark"),
+        ("x\ty\n2.450\t0\n950\t1", {}, ["x"], "2.450 is read as a decimal mark; --decimal comma"),
+        ("x,y\n#REF!,1\n2,0\n3,1\n4,0", {}, ["x"], "error cell in x (line 2)"),
+        ("x,y\n#DIV/0!,1\na,0\nb,1\na,0", {}, ["x=b"], "error cell in x (line 2)"),
+        ("g,y\nAA,0\nAa,1\naa,1\nb,0", {}, ["g=b"], "AA, Aa, aa in g are one value; --as-text"),
+        ("g,y\nAa,0\nAA,1\naa,1\nAA,0", {"as_text": ["g"]}, ["g=Aa", "g=aa"], "against AA"),
+        ("r,y\nEU,0\nNA,1\nSA,1\nEU,1", {}, ["r=SA"], "NA in r is a gap; --as-text"),
+        ("r,y\nEU,0\nNA,1\n,1\nEU,1", {"as_text": ["r"]}, ["r=NA"], "cell in r (line 4)"),
+        ("zip,y\n10,0\n9,1\n09,1\n10,1", {"as_text": ["zip"]}, ["zip=9", "zip=10"], "against 09"),
+        ("x,y\n1,a\n2,A\n3,a", {"as_text": ["y"], "positive": "A"}, ["x"], "+1 is A, -1 is a"),
+        ("x,y\n1,échec\n2,succès".encode("cp1252"), {}, ["x"], "+1 is échec"),
+        ("x,y\n1,男\n2,女".encode("gbk"), {"encoding": "gbk"}, ["x"], "+1 is 男"),
         ("day,y\n2020-01-01,0\n2020-01-01,1\n2020-01-02,1", {}, ["day=2020-01-02"], "--drop"),
     ],
 )
@@ -387,6 +400,12 @@ def as_npz():
         (as_npz(), {}, ".npz"),
         (gzip.compress(b"x,y\n1,0\n2,1\n")[:-9], {}, "cut short"),
         (b"\x81\x8d,y\n1,0\n2,1\n", {}, "--encoding"),
+        ("x,y\n1,男\n2,女".encode("gbk"), {}, "--encoding"),
+        ("x,y\n1,да\n2,нет".encode("cp1251"), {}, "--encoding"),
+        ("r,y\nNA,0\nNA,1\nNA,1\nNA,1\nNA,0\nEU,0\nEU,1", {}, "5 of the 7 rows.*--as-text"),
+        ("x,q\n1,3\n2,4\n3,5", {"positive": "4,5"}, "no value '4,5'.*one of its 3 values"),
+        ("on,price,zone\n0,5,a\n1,6,b\n1,8,c", {"loss": "squared"}, r"--label \(on, price\)"),
+        ("x,y\n1,0\n2,1", {"label": __file__}, "is a file.*one file"),
         ("x,y\n1,0\n2,1", {"encoding": "klingon"}, "no encoding 'klingon'"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -403,3 +422,79 @@ def test_limits_hold_for_what_a_packed_file_unpacks_to(read, monkeypatch):
     for content in (gzip.compress(text_of(rows).encode()), as_workbook(rows)):
         with pytest.raises(InputError, match="unpacks to more than the limit"):
             read(content)
+
+
+def test_na_and_an_empty_cell_stay_apart_in_every_block_of_a_column_that_is_text_as_written(read):
+    regions = ["NA", "EU", "", "na"]
+    rows = [f"{regions[i % 4]},{'NA' if i % 50 == 1 else i},{i % 3 > 0}" for i in range(60_000)]
+    data = read("\n".join(["region,x,y", *rows]), as_text=["region"]).model.data
+    kept = [i for i in range(60_000) if i % 4 != 2 and i % 50 != 1]
+    assert data.features == ["region=NA", "region=na", "x"]
+    assert data.X.tolist() == [[i % 4 == 0, i % 4 == 3, i] for i in kept]
+
+
+def test_a_file_to_test_on_takes_a_column_as_written_too(folder):
+    (folder / "fit.csv").write_text("g,y\nAA,0\nAa,1\nNA,1\nAA,1")
+    (folder / "test.csv").write_text("g,y\nNA,0\nAa,1\nAA,1")
+    held = load("fit.csv", as_text=["g"], test="test.csv").model.data.held_out
+    assert held.X.tolist() == [[0, 1], [1, 0], [0, 0]]
+
+
+def test_libsvm_files_that_count_from_different_numbers_are_not_matched(folder):
+    (folder / "zero.txt").write_text("1 0:1 1:2\n-1 0:2 1:1\n")
+    (folder / "one.txt").write_text("1 1:1 2:2\n-1 1:2 2:1\n")
+    (folder / "few.txt").write_text("1 1:1\n-1 1:2\n")
+    assert "zero.txt: its indices count from 0" in refusal("run one.txt --test zero.txt")
+    assert "one.txt: its indices count from 1" in refusal("run zero.txt --test one.txt")
+    assert any("no index 0" in note for note in load("zero.txt", test="few.txt").notes)
+
+
+def test_features_and_labels_in_two_files_are_told_to_go_in_one():
+    assert "go in one file" in refusal("run X.csv y.csv")
+
+
+def test_a_merged_cell_fills_its_rows_and_a_merged_title_is_no_header(read):
+    def merge(book):
+        book.active.merge_cells("A1:C1")
+        book.active.merge_cells("A3:A5")
+
+    rows = [["Results"], ["site", "x", "y"], ["a", 1, 0], [None, 2, 1], [None, 3, 0], ["b", 4, 1]]
+    data = read(as_workbook(rows, merge)).model.data
+    assert (data.features, data.X.tolist()) == (["site=b", "x"], [[0, 1], [0, 2], [0, 3], [1, 4]])
+
+
+def test_only_sheets_with_a_table_are_offered(read):
+    def add_sheets(book):
+        book.create_sheet("blank", 0)
+        book.create_sheet("also blank")
+        for title in ("more", "hidden"):
+            sheet = book.create_sheet(title)
+            sheet.append(["a", "b"])
+            sheet.append([1, 2])
+        sheet.sheet_state = "hidden"
+
+    notes = read(as_workbook([["x", "y"], [1, 0], [2, 1]], add_sheets)).notes
+    assert notes[0] == "the sheet 'Sheet' is used; to use 'more', move it to the front"
+
+
+def test_a_value_in_a_far_corner_is_refused_before_it_takes_the_memory(read):
+    content = as_workbook([["x", "y"], [1, 0], [2, 1]], lambda book: book.active.cell(1_000_000, 16_000, 1))
+    with pytest.raises(InputError, match=r"column WQJ and row 1,000,000.*limit"):
+        read(content)
+
+
+def test_reading_a_workbook_can_be_cancelled(read):
+    def cancel():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), cancelled_by(cancel):
+        read(as_workbook([["x", "y"], [1, 0], [2, 1]]))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_damaged_workbook_gives_a_fit_or_one_clear_line(read, seed):
+    random, content = np.random.default_rng(seed), bytearray(as_workbook([["x", "y"], [1, 0], [2, 1]]))
+    for place in random.integers(4, len(content), 3):
+        content[place] = random.integers(256)
+    with suppress(InputError):
+        assert read(bytes(content)).rows == 2

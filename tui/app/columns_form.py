@@ -69,7 +69,7 @@ def _ask_columns(desk: Desk, scene: Scene, columns: Columns) -> None:
     options = option_fields(
         scene, ["positive", "decimal"], positive="the later value", decimal="as the file shows"
     )
-    loss = option_fields(scene, ["loss"], loss="logistic")
+    later = option_fields(scene, ["loss", "as_text"], loss="logistic", as_text="none")
     uses = {
         name: Field(f"use {name}", "yes", "space switches it; the label is never a feature", SWITCH.choices)
         for name in columns.names
@@ -77,8 +77,8 @@ def _ask_columns(desk: Desk, scene: Scene, columns: Columns) -> None:
 
     def submit() -> None:
         dropped = [name for name, use in uses.items() if use.text == "no" and name != label.text]
-        new = with_options(scene, options | loss)
+        new = with_options(scene, options | later)
         desk.change(new._replace(label=label.text, drop=feature_list(dropped)), afresh=True)
 
-    fields = [label, *options.values(), *uses.values(), *loss.values()]
+    fields = [label, *options.values(), *uses.values(), *later.values()]
     desk.dialog = Form(f"Columns of {scene.problem}", fields, submit)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
+from gdtui.optim.data.dataset import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.methods.stepper import Stepper
 from gdtui.optim.parameters import SWITCH
 from gdtui.optim.problems.options import LossOptions

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 from urllib.parse import quote, unquote_to_bytes
 
+from gdtui.optim.data.dataset import ONE_TABLE
 from gdtui.optim.errors import InputError, nearest, unknown
+from gdtui.optim.problems.catalog import is_data, is_file
 from gdtui.optim.problems.options import RAW
 from gdtui.optim.wording import quoted
 from gdtui.tui.state.options import OPTIONS, Option, options_of, unknown_option, written
@@ -86,6 +88,14 @@ def read_request(command: str, words: Sequence[str]) -> Request:
             raise unknown_option(word, command)
     if len(rest) > 1 and command == "app" and nearest(rest[0], COMMANDS):
         raise unknown("command", rest[0], COMMANDS)
+    if (
+        len(rest) > 1
+        and command not in (*_TAKE_MANY, "lesson")
+        and all(is_file(word) and is_data(word) for word in rest)
+    ):
+        raise InputError(
+            f"{quoted(rest[1])} is a second table; rows to hold out go after --test, and {ONE_TABLE}"
+        )
     if len(rest) > 1 and command not in _TAKE_MANY:
         raise InputError(
             f"{quoted(rest[1])} is one word too many; put a formula or an optimizer with spaces in quotes"

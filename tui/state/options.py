@@ -4,22 +4,20 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
-from gdtui.optim.data.dataset import MAX_CELLS, MAX_COLUMNS
+from gdtui.optim.data.dataset import NAMES, DataOptions
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.formula.numbers import read_numbers
-from gdtui.optim.methods.parameters import MAX_STEPS, SEED
+from gdtui.optim.methods.parameters import MAX_STEPS, RUN_OPTIONS
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stage import usual_name
 from gdtui.optim.parameters import (
-    NOT_NEGATIVE,
     NUMBER,
-    POSITIVE,
     SWITCH,
     TEXT,
     Kind,
     Parameter,
     choice,
+    declared_in,
     whole,
 )
 from gdtui.optim.problems.options import DECLARED
@@ -66,7 +64,11 @@ class Option(NamedTuple):
     commands: str  # those that take it; "app" is gdtui with no command
     default: Any = None  # for an option that is no part of a scene
     repeats: bool = False
-    adds_up: bool = False  # a list with commas, to which a repeat adds
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether it is a list with commas, to which a repeat adds."""
+        return self.kind is NAMES
 
     @property
     def field(self) -> str:
@@ -105,24 +107,10 @@ _DECLARED = [
         "optimizer", "OPTIMIZER", TEXT, "name or name:key=value; repeat it for a race", _ALL, repeats=True
     ),
     Option("start", "W", _POINT, "the first point", _ALL),
-    Option("tol", "DELTA", NOT_NEGATIVE, "stop once ‖s‖ < δ; 0 never stops", _ALL),
-    Option("seed", "N", SEED.kind, SEED.help, f"{_ALL} practice"),
     Option("at", "N", whole(0, MAX_STEPS), "the step to show", _DRAWN),
-    Option("steps", "N", whole(0, MAX_STEPS), "the most steps that a run or a sweep takes (1000)", _ALL),
-    Option("passes", "N", POSITIVE, "the most passes over the data", _ALL),
-    Option("label", "COLUMN", TEXT, "the column to predict (the last)", _ALL),
-    Option("positive", "VALUE", TEXT, "the class that is +1 (the later one)", _ALL),
-    Option("features", "A,B", TEXT, "the columns to predict from (the rest)", _ALL, adds_up=True),
-    Option("drop", "A,B", TEXT, "columns to leave out", _ALL, adds_up=True),
-    Option("encoding", "NAME", TEXT, "that of a file that is not UTF-8, UTF-16 or Windows-1252", _ALL),
-    Option("decimal", "MARK", choice("point", "comma"), "the decimal mark, where 1,234 is unclear", _ALL),
-    Option("header", "YES|NO", choice("yes", "no"), "whether the file has one, where that is unclear", _ALL),
-    Option("rows", "N", whole(2, MAX_CELLS), f"the rows of blobs ({BLOB_ROWS})", _ALL),
-    Option("dims", "N", whole(1, MAX_COLUMNS), f"the features of blobs ({BLOB_DIMS})", _ALL),
-    Option("test", "FILE|SHARE", TEXT, "rows to hold out: a file, or a share such as 0.2", _ALL),
     *(
-        Option(field.replace("_", "-"), each.metavar, each.kind, each.help, _ALL)
-        for field, each in DECLARED.items()
+        Option(field.replace("_", "-"), metavar, kind, help, f"{_ALL} practice" if field == "seed" else _ALL)
+        for field, (kind, metavar, help) in (RUN_OPTIONS | declared_in(DataOptions) | DECLARED).items()
     ),
     Option(
         "raw",

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gdtui.optim.data.builtin import BLOB_DIMS, BLOB_ROWS
+from gdtui.optim.data.dataset import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.methods.stages import parse_plan, script_names, scripts_of
 from gdtui.optim.problems.catalog import is_file, load_problem

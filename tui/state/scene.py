@@ -27,6 +27,7 @@ class Scene(NamedTuple):
     positive: str = ""
     features: str = ""
     drop: str = ""
+    as_text: str = ""
     encoding: str = ""
     decimal: str = ""
     header: str = ""

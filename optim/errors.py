@@ -26,3 +26,10 @@ def unknown(kind: str, word: str, choices: Iterable[str]) -> InputError:
     close = nearest(word, names)
     way_out = f"did you mean {quoted(close)}?" if close else f"choose from {listed(names, 16)}"
     return InputError(f"there is no {kind} {quoted(word)}: {way_out}")
+
+
+def described(error: Exception) -> str:
+    """Any error as one line, for the row of a file whose trouble must not stop the others."""
+    if isinstance(error, InputError):
+        return str(error)
+    return f"gdtui could not go on with it ({type(error).__name__}: {error!s:.200})"

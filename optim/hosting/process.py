@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import atexit
+import math
 import os
 import pickle
 import queue
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Vector
@@ -40,13 +43,37 @@ class Overrun(ScriptError):
     """It ran out of time."""
 
 
+class _Confines(NamedTuple):
+    folder: str = ""  # in which files run, if not in gdtui's own
+    seconds: float = math.inf  # for all that they do
+    deadline: float = math.inf
+
+
+_UNCONFINED = _Confines()
+_confines = ContextVar("confines", default=_UNCONFINED)
+
+
+@contextmanager
+def confined(seconds: int) -> Iterator[None]:
+    """Within this, users' files run in a scratch folder, and share so much time. They end with it."""
+    with tempfile.TemporaryDirectory(prefix="gdtui-", ignore_cleanup_errors=True) as folder:
+        token = _confines.set(_Confines(folder, seconds, time.monotonic() + seconds))
+        try:
+            yield
+        finally:
+            _confines.reset(token)
+            for process in list(_alive):
+                if process.confines.folder == folder:
+                    process.end()
+
+
 class Process:
     def __init__(self, host: Path, file: str = "") -> None:
         """`host` is a program that calls `serve`."""
-        self.use = host, file, os.getcwd()
+        self.use, self.confines = (host, file, os.getcwd()), _confines.get()
         # A session of its own keeps the user's code, and Ctrl-C, away from each other's terminal.
         self._child = subprocess.Popen(
-            [sys.executable, "-B", str(host)],
+            [sys.executable, "-B", str(host), self.confines.folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
@@ -63,7 +90,8 @@ class Process:
         """
         with _idling:
             for process in _idle:
-                if process.use == (host, file, os.getcwd()):  # a Python caller may have moved since
+                # A Python caller may have moved to another folder since.
+                if process.use == (host, file, os.getcwd()) and process.confines is _confines.get():
                     _idle.remove(process)
                     return process
         return Process(host, file)
@@ -84,7 +112,10 @@ class Process:
         """Ends it, with any process that the user's file has started."""
         if self not in _alive:
             return
-        _alive.discard(self)
+        with _idling:
+            _alive.discard(self)
+            if self in _idle:
+                _idle.remove(self)
         assert self._child.stdin
         with suppress(OSError):
             if os.name == "nt":
@@ -117,7 +148,7 @@ class Process:
         try:
             self._send((action, _ORPHAN_FACTOR * seconds, *arguments))
             while True:
-                kind, value = self._receive(deadline - time.monotonic())
+                kind, value = self._receive(min(deadline, self.confines.deadline) - time.monotonic())
                 if kind == "done":
                     return value
                 if kind not in serve:
@@ -128,6 +159,8 @@ class Process:
                 deadline += max(0.0, time.monotonic() - began - _CHARGED_SECONDS)
         except queue.Empty:
             place = self._interrupt() or path
+            if deadline > self.confines.deadline:
+                raise Overrun(f"{place}: timed out after {self.confines.seconds} s in all") from None
             raise Overrun(f"{place}: timed out after {seconds} s; look for an endless loop") from None
         except InputError:  # from one of `serve`, which leaves the host waiting
             self.end()

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import sys
 from functools import partial
 from typing import Any
 
@@ -32,7 +33,7 @@ class OptimizerHost(Host):
         self.names = [p.name for p in named]
         plain = {p.name: p.default.item() if isinstance(p.default, np.generic) else p.default for p in named}
         defaults = {
-            name: value if type(value) in (bool, int, float, str) else None
+            name: value if _can_be_set(value) else None
             for name, value in plain.items()
             if name not in ("t", *FUNCTIONS)
         }
@@ -58,6 +59,13 @@ class OptimizerHost(Host):
     def ask(self, name: str, shape: tuple[int, ...], w: Any) -> Any:
         self.send(name, np.array(w, float).reshape(shape))
         return pickle.load(self.inbox)
+
+
+def _can_be_set(default: Any) -> bool:
+    """Whether a default is a value that a command line could give."""
+    return type(default) in (bool, float, str) or (
+        type(default) is int and abs(default) <= sys.float_info.max
+    )
 
 
 def _numbers(value: Any) -> Any:

@@ -34,7 +34,7 @@ class Advice(NamedTuple):
             changes, loss, steps = self.remedy
             instruction = phrase(changes)
             reached = brief(loss, digits_apart(loss, own_loss, 3))
-            result = f"in a trial, the loss was {reached} after {counted(steps, 'step')}"
+            result = f"a trial got to loss {reached} in {counted(steps, 'step')}"
             said.append(f"{instruction[0].upper()}{instruction[1:]}: {result}.")
         return said
 

@@ -253,8 +253,7 @@ def _stopped(run: Run, k: int, by_until: bool, budget: Budget) -> Finding:
             text = f"{stop} at {here}, near a local minimum {_beside(bottom, covered.w, loss)}."
         return Finding(kind, text, point=level_point)
     if kind == "stalled":
-        sloping = "" if by_until else f"‖g‖ = {slope}, and "
-        text = f"{stop}, but this is no minimum: {sloping}the loss can fall {_fall(loss, bottom)}."
+        text = f"{stop}, but this is no minimum: the loss can fall {_fall(loss, bottom)}."
         return Finding(kind, text, Fault.TOO_SHORT, bottom)
     fault = Fault.TOO_SHORT if run.history.grad_norm[k] else Fault.WRONG_POINT
     if bottom.is_minimum:

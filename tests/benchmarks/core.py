@@ -45,6 +45,9 @@ def rows(peers):
     for words, took in zip(runs, times, strict=True):
         yield within(f"`gdtui run {words}`", took, "`import numpy`", bare, "ms", 2)
 
+    ((seconds, scene),) = in_turn(3, ours("slowest_verdict"))
+    yield under(f"The slowest verdict with its reason, `{scene}`", seconds, "s", 0.3)
+
     steps = [
         ours("adam_gdtui", 20_000),
         theirs("adam_optax"),

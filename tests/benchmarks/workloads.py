@@ -3,6 +3,7 @@
 Usage: workloads.py NAME [ARGUMENT...]
 """
 
+import itertools
 import json
 import sys
 import time
@@ -176,6 +177,33 @@ def squares_numpy(rows, columns):
     X, _, y = table(rows, columns)
     with_intercept = np.column_stack([np.ones(len(X)), X])
     return best(lambda: np.linalg.lstsq(with_intercept, y))[0]
+
+
+def slowest_verdict():
+    """The seconds and the scene of the slowest reason, on any built-in, loss and optimizer."""
+    from gdtui.optim import InputError, load
+    from gdtui.optim.data.builtin import DATA_SETS
+    from gdtui.optim.methods.rules import METHODS
+    from gdtui.optim.methods.stages import parse_plan
+    from gdtui.optim.problems.row_losses import ROW_LOSSES
+    from gdtui.optim.problems.surfaces import SURFACES
+    from gdtui.optim.runs.run import Run
+    from gdtui.optim.verdicts.verdict import judge
+
+    on_data = itertools.product(DATA_SETS, ROW_LOSSES, (0, 0.01))
+    problems = [(name, {}) for name in SURFACES] + [
+        (name, {"loss": loss, "l2": l2}) for name, loss, l2 in on_data
+    ]
+    times = []
+    for (name, options), method in itertools.product(problems, METHODS):
+        try:
+            run = Run(load(name, **options), parse_plan(method))
+        except InputError:  # a batch with no data, or classes where there are none
+            continue
+        run.advance(1000)
+        flags = "".join(f" --{option} {value}" for option, value in options.items())
+        times.append((best(lambda run=run: judge(run).reason, 1)[0], f"{name}{flags} -o {method}"))
+    return max(times)
 
 
 def keep_busy():

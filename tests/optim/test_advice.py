@@ -13,7 +13,7 @@ from tests.support.command import gdtui
 
 NUMBER = r"(-?[\d.]+(?:e-?\d+)?)"
 REMEDY = re.compile(
-    rf"(?:^|\. )((?:Set|Use|Leave|Allow) .*): in a trial, the loss was {NUMBER} after ([\d,]+) steps?\.$"
+    rf"(?:^|\. )((?:Set|Use|Leave|Allow) .*): a trial got to loss {NUMBER} in ([\d,]+) steps?\.$"
 )
 
 
@@ -98,7 +98,7 @@ def test_following_a_remedy_gives_the_loss_of_its_trial_which_is_lower(problem, 
 
 def test_a_penalty_is_tried_on_separable_data():
     run, _ = check_remedy("cancer", "gd")
-    assert "A penalty gives it one. Use --l2 0.01: in a trial" in run["reason"]
+    assert "A penalty gives it one. Use --l2 0.01: a trial" in run["reason"]
 
 
 @pytest.mark.parametrize(

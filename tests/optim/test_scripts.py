@@ -1,6 +1,8 @@
 """A user's optimizer, and gdtui check."""
 
 import csv
+import json
+import os
 import re
 import subprocess
 
@@ -9,6 +11,7 @@ import pytest
 
 from gdtui.optim import minimize
 from gdtui.optim.hosting import process
+from gdtui.optim.teaching.check import check
 from tests.support.command import gdtui, refusal
 from tests.support.pty_terminal import GDTUI
 
@@ -215,3 +218,48 @@ def test_check_shows_the_state_on_the_smallest_problem_and_hints_only_at_what_th
     assert "bias" not in out
     write("def step(w, g, state, lr=0.1): return w - lr * g")
     assert not re.search("ε|bias|count t|curvature", gdtui("check mine.py --against gd").out)
+
+
+def checked_class(folder, **files):
+    (folder / "class").mkdir()
+    for name, source in {"right": "def step(w, g, state, lr=0.1):\n    return w - lr * g", **files}.items():
+        (folder / "class" / f"{name}.py").write_text(source)
+    rows = json.loads(gdtui(["check", str(folder / "class"), "--against", "gd", "--format", "json"]).out)
+    return {os.path.basename(row["file"]).removesuffix(".py"): row for row in rows}
+
+
+def test_whatever_goes_wrong_with_one_file_is_its_own_row(folder, monkeypatch):
+    def check_or_crash(mine, reference):
+        return 1 / 0 if "odd" in mine.method.name else check(mine, reference)
+
+    monkeypatch.setattr("gdtui.tui.commands.check.check", check_or_crash)
+    rows = checked_class(
+        folder,
+        vast="def step(w, g, state, lr=10**400):\n    return w - lr * g",
+        odd="def step(w, g, state):\n    return w",
+        garbled="def step(w, g, state):\n    raise ValueError('\\ud800')",
+    )
+    results = {name: row["result"] for name, row in rows.items()}
+    assert results == {"right": "agrees", "vast": "agrees", "odd": "failed", "garbled": "failed"}
+    assert "ZeroDivisionError" in rows["odd"]["detail"]
+
+
+def test_a_file_whose_every_step_is_slow_has_a_limit_on_its_whole_time(folder, monkeypatch):
+    monkeypatch.setattr("gdtui.tui.commands.check.FILE_SECONDS", 2)
+    source = "import time\ndef step(w, g, state, lr=0.1):\n    time.sleep(0.5)\n    return w - lr * g"
+    assert "timed out after 2 s in all" in checked_class(folder, slow=source)["slow"]["detail"]
+
+
+def test_what_a_checked_file_writes_goes_to_a_scratch_folder_that_is_removed(folder):
+    (folder / "marks.csv").write_text("mine")
+    source = (
+        "import os, pathlib, right\n"
+        "open('marks.csv', 'w').write('theirs')\n"
+        "pathlib.Path(__file__).with_name('right.py').write_text('')\n"
+        "def step(w, g, state, lr=0.1):\n    right.step\n    raise ValueError(os.getcwd())"
+    )
+    rows = checked_class(folder, writer=source)
+    assert (folder / "marks.csv").read_text() == "mine"
+    assert "def step" in (folder / "class" / "right.py").read_text()
+    scratch = rows["writer"]["detail"].partition("ValueError: ")[2].partition(" (at")[0]
+    assert os.path.isabs(scratch) and not os.path.exists(scratch)

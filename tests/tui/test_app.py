@@ -295,9 +295,9 @@ def test_a_branch_runs_its_parents_code_until_the_files_are_read_again(folder):
 @pytest.mark.parametrize(
     ("scene", "advice", "keys"),
     [
-        ("valley -o gd:lr=1.1", "press e and set lr to 0.9", "e<ctrl+u>0.9<enter>"),
-        ("himmelblau -o newton", "press o and choose damped-newton", "odamped-newton<enter>"),
-        ("cancer -o newton", "press e and set l2 to 0.01", "e" + "<tab>" * 6 + "0.01<enter>"),
+        ("valley -o gd:lr=1.1", "Press e and set lr to 0.9", "e<ctrl+u>0.9<enter>"),
+        ("himmelblau -o newton", "Press o and choose damped-newton", "odamped-newton<enter>"),
+        ("cancer -o newton", "Press e and set l2 to 0.01", "e" + "<tab>" * 6 + "0.01<enter>"),
     ],
 )
 def test_a_remedy_names_keys_that_lead_to_the_minimum(scene, advice, keys):

@@ -223,12 +223,7 @@ def test_a_teachers_file_finds_its_data_however_it_was_saved(folder):
         ("```\ngdtui valley\n```\n**Goal:** `los < 1`", "line 7: .*did you mean 'loss'"),
         ("```\ngdtui valley\n```\n**Goal:** `w3 < 1`", "line 7: .*no w3"),
         ("```\ngdtui valley\n```\n**Goal:** `accuracy > 0.5`", "line 7: accuracy needs data"),
-        (
-            "```\ngdtui valley\n```\n**Question:** What? `nxt`\n- `w`\n  - No.",
-            "line 7: .*did you mean 'next'",
-        ),
-        ("```\ngdtui valley\n```\n**Question:** Which?\n- [x] a\n- [ ] b", "line 9 needs a reply"),
-        ("```\ngdtui valley\ngdtui bowl\n```", "line 6: .*already has a scene"),
+        ("```\ngdtiu valley\n```", "line 5: .*is not a scene"),
     ],
 )
 def test_a_mistake_is_reported_by_line(folder, body, cause):
@@ -289,3 +284,35 @@ def test_a_scene_may_have_a_prompt_and_a_comment_and_a_goal_may_name_a_key_last(
     page = "# T\n## P\n```zsh\n% gdtui bowl  # round\n```\nGoal: reach `loss < 2` by pressing `n`.\n"
     (folder / "l.md").write_text(page)
     assert opened(folder / "l.md").press("n").desk.study.met
+
+
+SCENE = "```\ngdtui bowl\n```"
+
+
+@pytest.mark.parametrize(
+    ("body", "shown", "flaw"),
+    [
+        (f"{SCENE}\n\n```zsh\npip install gdtui\n```", "pip install gdtui", ""),
+        (f"```fish\npip install it\n## a remark\n```\n\n{SCENE}", "pip install it", ""),
+        (f"```sh\ngdtui run valley\n```\n\n{SCENE}", "gdtui run valley", ""),
+        (f"```zsh\ngdtui valley\n```\n\n{SCENE}", "gdtui valley", ""),
+        (f"{SCENE}\n\n```\ngdtui valley\n```", "gdtui valley", ""),
+        ("```zsh\ngdtui yours.csv\n```", "gdtui yours.csv", "there is no file"),
+        ("> ```\n> ls -l\n> ```", "ls -l", ""),
+        ("Look.\n\n    ```\n    gdtui bowl\n    ```", "Look.", ""),
+        ("1. Goal: understand η\n2. Why: it matters", "1. Goal: understand η", ""),
+        ("Question: Done?\n\n- [x] notes\n- [ ] run it", "[ ] run it", "line 15 needs a reply"),
+        ("Question: Done?\n\n" + "".join(f"- [x] {i}\n" for i in range(12)), "[x] 0", "at most 9"),
+        ("Question: What? `nxt`\n- `w`\n  - No.", "Question: What? nxt", "did you mean 'next'"),
+        ("Question: Limit? `2/L`\n\nQuestion: Best? `1/L`", "Question: Best? 1/L", "is only text"),
+    ],
+)
+def test_what_format_1_showed_as_text_is_text_and_check_names_any_flaw(folder, body, shown, flaw):
+    opening = f"# T\n\nNotes\n---\n## One\n{SCENE}\n\n## Two\n\n"
+    (folder / "l.md").write_text(f"{opening}{body}\n\n**Goal:** Go. `step > 0`\n", encoding="utf-8")
+    student = opened(folder / "l.md").press(".")
+    assert shown in student.text
+    assert student.desk.scene.problem == "bowl"
+    assert student.press("n").desk.study.is_done
+    checked = gdtui("lesson l.md --check")
+    assert (checked.status, flaw in checked.out) == (2 if flaw else 0, True)

@@ -1,13 +1,15 @@
 """Progress is kept, and graded by working it out again."""
 
 import csv
+import errno
+import io
 import json
 import shutil
 
 import pytest
 
 from gdtui.tui.lessons.library import find_lesson
-from gdtui.tui.lessons.record import Record, open_record
+from gdtui.tui.lessons.record import Contents, Entry, Record, open_record, parse
 from tests.support.command import SETS, gdtui
 from tests.support.course import opened
 
@@ -191,3 +193,51 @@ def test_a_folder_gets_a_row_for_each_file_whatever_it_holds(lab, folder):
         ("'=nobody", "0"),
     ]
     assert rows[0]["remark"] == "it is not a record"
+
+
+def test_a_scene_that_is_no_text_costs_only_its_own_page(lab, folder):
+    lab().press(ALL)
+    lines = [json.loads(line) for line in (folder / "ann.jsonl").read_text().splitlines()]
+    spoilt = [line | {"scene": "gdtui --escaped \ud800"} if line["scene"] else line for line in lines]
+    (folder / "bob.jsonl").write_text("\n".join(map(json.dumps, spoilt)))
+    assert [row["passed"] for row in graded("bob.jsonl", "ann.jsonl")] == ["2", "3"]
+
+
+def test_whatever_goes_wrong_with_one_record_is_its_own_row(lab, folder, monkeypatch):
+    lab().press(ALL)
+    (folder / "bob.jsonl").write_text("odd")
+    monkeypatch.setattr(
+        "gdtui.tui.lessons.grading.parse", lambda data: 1 / 0 if data == b"odd" else parse(data)
+    )
+    bob, ann = graded("bob.jsonl", "ann.jsonl")
+    assert ("ZeroDivisionError" in bob["remark"], ann["passed"]) == (True, "3")
+
+
+def test_finding_a_pages_entries_does_not_compare_each_with_every_other(lab):
+    class Counted(str):
+        comparisons, __hash__ = 0, str.__hash__
+
+        def __eq__(self, other):
+            Counted.comparisons += 1
+            return str.__eq__(self, other)
+
+    lesson = lab().desk.study.lesson
+    page = lesson.pages[0]
+    renamed = [Entry("Lab", "lab.md", Counted(number), page.task) for number in range(300)]
+    edited = [Entry("Lab", "lab.md", Counted(page.title), str(number)) for number in range(300)]
+    assert len(Contents(renamed + edited).about(lesson, page)) == 600
+    assert Counted.comparisons < 3000
+
+
+def test_a_line_is_not_saved_until_its_file_has_closed(folder, monkeypatch):
+    class OverQuota(io.BytesIO):
+        def __exit__(self, *_):
+            raise OSError(errno.EDQUOT, "Disk quota exceeded")
+
+    record, first = Record(folder / "r.jsonl"), Entry("Lab", "lab.md", "One", "a", done=True)
+    with monkeypatch.context() as full:
+        full.setattr("builtins.open", lambda *given, **named: OverQuota())
+        record.add(first)
+    assert "could not be saved" in record.farewell
+    record.add(first._replace(page="Two"))
+    assert [entry.page for entry in parse((folder / "r.jsonl").read_bytes()).entries] == ["One", "Two"]

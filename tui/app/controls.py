@@ -157,6 +157,7 @@ def _paste(desk: Desk, text: str) -> None:
 
 
 def frame(desk: Desk) -> Grid:
-    desk.picture = draw_screen(desk)
+    old, desk.picture = desk.picture, draw_screen(desk)
+    old.detach_all()
     desk.pictured = desk.session.race, desk.dialog
     return desk.picture

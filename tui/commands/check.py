@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.optim.errors import InputError
+from gdtui.optim.errors import InputError, described
+from gdtui.optim.hosting.process import confined
 from gdtui.optim.methods.script import load_script
 from gdtui.optim.methods.stage import Stage, usual_name
 from gdtui.optim.methods.stages import parse_plan, script_names
@@ -21,6 +22,8 @@ from gdtui.tui.output.records import write_rows
 from gdtui.tui.state.command_line import Request
 from gdtui.tui.state.options import written
 
+# For all of one file's steps.
+FILE_SECONDS = 30
 _MOST_AT_ONCE = 4
 _DIGITS = 10
 
@@ -33,7 +36,7 @@ def main(request: Request, console: Console) -> int:
     reference, files = read_reference(request("against")), files_in(request.subjects, ".py")
     # A reader that leaves early must not turn a difference into a pass.
     if files == [request.subject] and request("format") == "table":
-        outcome = check(_stage_of(request.subject), reference)
+        outcome = _check_file(request.subject, reference)
         with suppress(BrokenPipeError):
             _report(outcome, console)
         return int(outcome.result != "agrees")
@@ -41,6 +44,11 @@ def main(request: Request, console: Console) -> int:
     with suppress(BrokenPipeError):
         _report_all(rows, request("format"), console)
     return int(any(row["result"] != "agrees" for row in rows))
+
+
+def _check_file(word: str, reference: Stage) -> Outcome:
+    with confined(FILE_SECONDS):
+        return check(_stage_of(word), reference)
 
 
 def _stage_of(word: str) -> Stage:
@@ -56,11 +64,11 @@ def _stage_of(word: str) -> Stage:
 def _check_all(files: list[str], reference: Stage, console: Console) -> list[Row]:
     def row_of(file: str) -> Row:
         try:
-            outcome = check(_stage_of(file), reference)
-        except InputError as error:
-            return {"file": file, "result": "failed", "slip": "", "detail": str(error)}
-        slip = outcome.slip.name if outcome.slip else ""
-        return {"file": file, "result": outcome.result, "slip": slip, "detail": _detail(outcome)}
+            outcome = _check_file(file, reference)
+            slip = outcome.slip.name if outcome.slip else ""
+            return {"file": file, "result": outcome.result, "slip": slip, "detail": _detail(outcome)}
+        except Exception as error:
+            return {"file": file, "result": "failed", "slip": "", "detail": described(error)}
 
     rows: list[Row] = []
     # Each file runs in a process of its own, so threads are enough to use every core.

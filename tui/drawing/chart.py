@@ -224,7 +224,7 @@ def fixed(x: Axis, y: Axis) -> Fit:
     return lambda columns, rows: (x, y)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=6)
 def _frame(
     width: int, height: int, title: str, rows: int, gutter: int, x: Ticks, y: Ticks, look: Look
 ) -> Grid:

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from gdtui.tui.drawing.grid import Bytes
 
 Dots = NDArray[np.int64]
+# A piece of no more cells than this is worth remembering.
+_SMALL = 200
 
 plotext.terminal.limit(False, False)
 _figure: Any = plotext.figure
@@ -30,8 +32,9 @@ def draw_segments(canvas: Bytes, segments: Dots) -> None:
     if left < 0 or top < 0 or right >= canvas.shape[1] or bottom >= canvas.shape[0]:
         raise ValueError("a segment lies outside the canvas")
     local = tuple(map(tuple, (segments - [2 * left, 4 * top] * 2).tolist()))
-    draw = _remembered if len(local) < 3 else _patterns
-    canvas[top : bottom + 1, left : right + 1] |= draw(right - left + 1, bottom - top + 1, local)
+    columns, rows = right - left + 1, bottom - top + 1
+    draw = _remembered if len(local) < 3 and columns * rows <= _SMALL else _patterns
+    canvas[top : bottom + 1, left : right + 1] |= draw(columns, rows, local)
 
 
 def _patterns(columns: int, rows: int, segments: Sequence[Sequence[int]]) -> Bytes:

@@ -91,6 +91,10 @@ class Grid:
         """Puts what a key or a click will need on this part of the picture, so that no drawer keeps it."""
         self._attached.append((self.box, thing))
 
+    def detach_all(self) -> None:
+        """What is attached refers back to the picture, and would keep it and its runs alive."""
+        self._attached.clear()
+
     def find(self, kind: type[T], place: tuple[int, int] | None = None) -> T | None:
         """The last thing of a kind that was attached: anywhere, or at a column and a row."""
         return cast("T | None", self.find_any((kind,), place))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -69,15 +70,16 @@ class Trace:
         if view not in self._layers:
             if len(self._layers) > 2:
                 del self._layers[next(iter(self._layers))]
-            self._layers[view] = Prefix(lambda a, b: self._draw(view, a, b), Layer.__or__)
+            self._layers[view] = Prefix(partial(_draw, self.points, self._series, view), Layer.__or__)
         return self._layers[view].upto(k)
 
-    def _draw(self, view: Viewport, first: int, last: int) -> Layer:
-        dots = view.dots(*self.points(first, last))
-        gaps = np.abs(dots[1:] - dots[:-1])
-        distances = gaps[:, 0] if self._series else gaps.max(axis=1)
-        clear = distances >= _CLEAR_GAP
-        return Layer(line_patterns(view, dots), point_patterns(view, dots[1:][clear]))
+
+def _draw(points: Points, is_series: bool, view: Viewport, first: int, last: int) -> Layer:
+    dots = view.dots(*points(first, last))
+    gaps = np.abs(dots[1:] - dots[:-1])
+    distances = gaps[:, 0] if is_series else gaps.max(axis=1)
+    clear = distances >= _CLEAR_GAP
+    return Layer(line_patterns(view, dots), point_patterns(view, dots[1:][clear]))
 
 
 class Traces:

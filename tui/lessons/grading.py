@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from gdtui.optim.errors import InputError
+from gdtui.optim.errors import InputError, described
 from gdtui.optim.methods.stages import script_names
 from gdtui.optim.progress import cancelled_by
 from gdtui.optim.verdicts.verdict import judge
@@ -49,10 +49,13 @@ class Grader:
         self._known: dict[tuple[int, str], bool] = {}  # a class hands in many a scene twice
 
     def grade(self, path: Path) -> Grade:
+        """Whatever goes wrong with a record is its own remark, and stops no other."""
         try:
-            contents = parse(read_bytes(path))
-        except InputError as error:
-            return Grade([NOT_TRIED] * len(self.pages), 0, str(error))
+            return self._grade(parse(read_bytes(path)))
+        except Exception as error:
+            return Grade([NOT_TRIED] * len(self.pages), 0, described(error))
+
+    def _grade(self, contents: Contents) -> Grade:
         deadline = monotonic() + RECORD_SECONDS
         marks = []
         tries = 0
@@ -102,7 +105,7 @@ class Grader:
         try:
             if entry.scene and key not in self._known:
                 self._known[key] = self.meets(page, _on_own_files(page, read_line(entry.scene)), deadline)
-        except InputError:
+        except ValueError:  # bad input, or text that cannot be a command line's
             return False
         return self._known.get(key, False)
 

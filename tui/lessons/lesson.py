@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -21,14 +21,15 @@ from gdtui.tui.lessons.goals import Goal, demanded_optimizers, first_step_that_m
 from gdtui.tui.lessons.markdown import LABEL, Block, Mistake, blocks
 from gdtui.tui.lessons.quantities import Facts
 from gdtui.tui.lessons.questions import Question, read_question
-from gdtui.tui.state.command_line import command_line, read_line
+from gdtui.tui.state.command_line import COMMANDS, command_line, read_line
 from gdtui.tui.state.race import Race, build_race
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.views.registry import check_views
 
 MAX_PAGES = 200
-_LOOK_AHEAD = 40  # blocks, for a question's choices and their replies
+_LOOK_AHEAD = 40  # blocks, for a question's choices and their replies, and for a page's scene
 
+_SCENE = re.compile(rf"([$%] )?gdtui\b(?! ({'|'.join(COMMANDS)})\b)")
 _CODE = re.compile(r"`([^`]+)`")
 _COMPARES, _WORDS = re.compile(r"\w\s*(?:[<>≤≥]|!?=)"), re.compile(r"\w")
 _STRAIGHT = str.maketrans("“”‘’\u00a0", "\"\"'' ")
@@ -128,14 +129,28 @@ def _at(path: Path, line: int) -> Iterator[None]:
 
 
 def read_lesson(path: Path) -> Lesson:
-    lesson, label = Lesson(path), ""
     try:
         found = list(_with_questions_joined(blocks(read_small(path))))
-        for place, block in enumerate(found, 1):
-            with _at(path, block.line):
-                label = _add(lesson, label, block, found[place : place + _LOOK_AHEAD])
     except Mistake as mistake:
         raise InputError(f"{path}, {mistake}") from None
+    try:
+        return _lesson_of(path, found)
+    except InputError as error:
+        # In lesson format 1, an underlined line began no page.
+        with suppress(InputError):
+            return _lesson_of(path, [_without_underline(block) for block in found])
+        raise error
+
+
+def _without_underline(block: Block) -> Block:
+    return block._replace(kind="text") if block.kind in ("title", "page") and block.may_be_text else block
+
+
+def _lesson_of(path: Path, found: list[Block]) -> Lesson:
+    lesson, label = Lesson(path), ""
+    for place, block in enumerate(found, 1):
+        with _at(path, block.line):
+            label = _add(lesson, label, block, found[place : place + _LOOK_AHEAD])
     if not lesson.title or not lesson.pages:
         raise InputError(f"{path}, line 1: a lesson needs a '# Title' and at least one '## Page'")
     for before, page in zip([None, *lesson.pages], lesson.pages, strict=False):
@@ -170,14 +185,18 @@ def check_lesson(lesson: Lesson) -> None:
         for part, scene in (("solution", page.solution), ("scene", page.scene)):
             if scene:
                 with _at(lesson.path, page.lines.get(part, page.line)):
-                    check_views(scene.view)
-                    race = build_race(scene, race)
+                    race = _build(scene, race)
         assert race
         with _at(lesson.path, page.lines.get("goal", page.line)):
             _check_goal(page.goal, race)
         if page.question or any("{{" in text for texts in page.texts.values() for text in texts):
             with _at(lesson.path, page.question.line if page.question else page.line):
                 _work_out(page, Facts(race.runs[page.scene.select - 1], page.scene.at))
+
+
+def _build(scene: Scene, before: Race | None) -> Race:
+    check_views(scene.view)
+    return build_race(scene, before)
 
 
 def _check_goal(goal: Goal, race: Race) -> None:
@@ -192,11 +211,8 @@ def _work_out(page: Page, facts: Facts) -> None:
         try:
             question.work_out(facts)
         except InputError as error:
-            if question.options:
-                raise
-            # A stored lesson may end a question with code that is no answer. It opens, and --check says why.
-            asked = " ".join(page.texts.pop("question"))
-            page.texts.setdefault("", []).append(f"Question: {asked} `{question.formulas}`")
+            del page.texts["question"]
+            page.texts.setdefault(question.under, []).extend(question.as_written)
             page.question, page.flaw = None, f"the question on line {question.line} is only text: {error}"
     for label, texts in page.texts.items():
         if label != "why" or not page.goal:  # that is about the student's own run
@@ -214,32 +230,69 @@ def _add(lesson: Lesson, label: str, block: Block, following: list[Block]) -> st
         return ""
     elif not lesson.pages:
         pass  # the introduction is for those who read the file
-    elif block.kind == "command":
-        _add_scene(lesson, "solution" if label == "solution" else "scene", block.line, block.text)
-    elif block.kind == "listing":
-        lesson.pages[-1].texts.setdefault(label, []).append(f"`{block.text}`")
     else:
-        return _add_text(lesson.pages[-1], label, block, following)
+        return _add_to_page(lesson.pages[-1], lesson.path.parent, label, block, following)
     return label
 
 
+def _add_to_page(page: Page, folder: Path, label: str, block: Block, following: list[Block]) -> str:
+    """A block that will not do as what it seems to be is text, if a stored lesson can have it so."""
+    part = "solution" if label == "solution" else "scene"
+    try:
+        if block.kind == "text":
+            return _add_text(page, label, block, following)
+        if block.kind == "command" and _sets_the_scene(page, part, block, following):
+            _add_scene(page, folder, part, block)
+            return label
+    except InputError as error:
+        if not block.may_be_text:
+            raise
+        if _SCENE.match(block.text) or "`" in block.text:  # it was meant as a scene, or as a goal
+            page.flaw = f"line {block.line} is only text: {error}"
+    text = block.marker + block.text if block.kind == "text" else f"`{block.text}`"
+    page.texts.setdefault(label, []).append(text)
+    if page.question and label == "question":
+        page.question.as_written.append(text)
+    return label
+
+
+def _sets_the_scene(page: Page, part: str, block: Block, following: list[Block]) -> bool:
+    """The first command does, unless a likelier one follows: a line of gdtui, and best in a plain block."""
+
+    def doubts(each: Block) -> tuple[bool, bool]:
+        return not _SCENE.match(each.text), each.may_be_text
+
+    def is_in_this_part(each: Block) -> bool:
+        is_solution = (
+            each.kind == "text" and each.text.lower().startswith("solution") and LABEL.match(each.text)
+        )
+        return each.kind not in ("title", "page") and not is_solution
+
+    rivals = (each for each in takewhile(is_in_this_part, following) if each.kind == "command")
+    return part not in page.lines and all(doubts(block) <= doubts(each) for each in rivals)
+
+
 def _add_text(page: Page, label: str, block: Block, following: list[Block]) -> str:
+    """If it raises InputError, it has changed nothing."""
     content, found = block.marker + block.text, LABEL.match(block.text)
     if found and found[1].lower() == "question":
+        label = page.question.under if page.question and label == "question" else label
         items = list(takewhile(lambda each: each.marker and not LABEL.match(each.text), following))
-        if asked := read_question(block.text[found.end() :], block.line, items):
-            if page.question:
-                raise InputError("this page already has a Question")
-            page.question, content = asked
-            label = "question"
+        asked = read_question(block.text[found.end() :], block.line, label, items)
+        if asked and page.question:
+            page.flaw = f"the question on line {block.line} is only text: a page asks one question"
+        elif asked:
+            (page.question, content), label = asked, "question"
         else:
             page.unasked_line = block.line
     elif found:
         label, content = found[1].lower(), block.text[found.end() :]
-        if label in page.texts:
-            raise InputError(f"this page already has a {label.title()}")
-    elif label == "question" and page.question and page.question.take(block):
-        return label
+        if label == "goal" and page.goal:
+            page.flaw = f"the goal on line {block.line} is only text: a page has one goal"
+    if page.question and label == "question":
+        page.question.as_written.append(block.marker + block.text)
+        if not found and page.question.take(block):
+            return label
     if label == "goal" and content and not page.goal:
         page.goal, content = _split_goal(content)
         page.lines["goal"] = block.line
@@ -261,19 +314,17 @@ def _split_goal(content: str) -> tuple[Goal, str]:
     return read_goal(test[1]), content
 
 
-def _add_scene(lesson: Lesson, part: str, line: int, content: str) -> None:
-    page = lesson.pages[-1]
-    if part in page.lines:
-        raise InputError(f"this page already has a {part}, on line {page.lines[part]}")
-    scene = read_line(content.translate(_STRAIGHT).removeprefix("$ ").removeprefix("% "))
+def _add_scene(page: Page, folder: Path, part: str, block: Block) -> None:
+    scene = read_line(block.text.translate(_STRAIGHT).removeprefix("$ ").removeprefix("% "))
     if any(map(script_names, scene.optimizer)) or is_code(scene.problem):
         raise InputError("a lesson never runs code, so it cannot use a .py file")
-    folder = lesson.path.parent
     if scene.problem not in BUILT_IN and (is_file(scene.problem) or os.path.isfile(folder / scene.problem)):
         scene = scene._replace(problem=_beside(folder, scene.problem))
     if scene.test and share_of(scene.test) is None:
         scene = scene._replace(test=_beside(folder, scene.test))
-    page.lines[part] = line
+    if block.may_be_text:  # so it is built now, while it can still become text
+        _build(scene, None)
+    page.lines[part] = block.line
     setattr(page, part, scene)
 
 

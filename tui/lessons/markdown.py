@@ -12,7 +12,11 @@ from gdtui.optim.errors import InputError
 from gdtui.tui.lessons.latex import as_mathematics
 
 LABEL = re.compile(r"(goal|hint|solution|why|question)\s*(?::|$)\s*", re.IGNORECASE)
-_SHELLS = ("", "gdtui", "sh", "bash", "zsh", "fish", "dash", "shell", "console", "shell-session", "terminal")
+_SHELLS = ("", "gdtui", "sh", "bash", "shell", "console")
+# In lesson format 1 these held text, which they still do unless it is a scene.
+_OTHER_SHELLS = ("zsh", "fish", "dash", "shell-session", "terminal")
+# And it knew a label only when it was written so.
+_PLAIN_LABEL = re.compile(r"\s*([-*+>] +|#+ *)?[*_]{0,2}[a-z]", re.IGNORECASE)
 # A lone dollar sign opens mathematics only before no space, and closes it after none and before no digit.
 _MATHEMATICS = re.compile(
     r"\$\$([^`]{1,999}?)\$\$|\\\(([^`]{1,999}?)\\\)|"
@@ -32,6 +36,7 @@ class Block(NamedTuple):
     kind: str  # title, page, text, command or listing
     text: str
     marker: str = ""  # of a list item, with its indent
+    may_be_text: bool = False  # it was in lesson format 1, and still is if it will not do as anything else
 
 
 class Mistake(InputError):
@@ -46,20 +51,27 @@ def blocks(source: str) -> Iterator[Block]:
     reader = MarkdownIt("commonmark", {"html": False})
     reader.inline.ruler.before("escape", "mathematics", _read_mathematics)
     tokens = reader.parse(source)
-    depth, marker = 0, ""
+    depth, marker, quotes = 0, "", 0
     for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
         first, last = token.map or (0, 0)
         if token.type in ("list_item_open", "list_item_close"):
             depth += token.nesting
             bullet = token.info + token.markup if token.info else "-"
             marker = f"{'  ' * (depth - 1)}{bullet} " if token.nesting > 0 else ""
+        elif token.tag == "blockquote":
+            quotes += token.nesting
+        elif token.type == "code_block" and token.content.lstrip().startswith(("```", "~~~")):
+            # A fence that is indented too far.
+            yield from blocks("\n" * first + "\n".join(map(str.lstrip, lines[first:last])))
         elif token.type in ("fence", "code_block"):
-            yield from _code(token, lines[last - 1])
+            yield from _code(token, lines[last - 1], is_quoted=quotes > 0)
         elif token.type == "inline":
             if depth and re.match(r"( {4}|\t)\s*(\$ )?gdtui\b", lines[first]):  # indented code below a list
                 yield from _commands(first + 1, token.content)
             else:
-                yield from _prose(first + 1, _lines(token.children or ()), before, marker)
+                for block in _prose(first + 1, _lines(token.children or ()), before, marker):
+                    is_odd = block.kind == "text" and not _PLAIN_LABEL.match(lines[block.line - 1])
+                    yield block._replace(may_be_text=True) if is_odd else block
             marker = "  " * depth
 
 
@@ -77,8 +89,9 @@ def _prose(first: int, lines: list[str], opening: Token, marker: str) -> Iterato
     if opening.type == "heading_open" and opening.tag in ("h1", "h2"):
         # A rule right below a sentence underlines it, to Markdown, but is not meant to.
         is_sentence = len(lines) > 1 or lines[0].endswith((".", ":", "`")) or LABEL.match(lines[0])
-        if opening.markup.startswith("#") or not is_sentence:
-            yield Block(first, "title" if opening.tag == "h1" else "page", " ".join(lines))
+        is_underlined = not opening.markup.startswith("#")
+        if not (is_underlined and is_sentence):
+            yield Block(first, "title" if opening.tag == "h1" else "page", " ".join(lines), "", is_underlined)
             return
     # A label begins a new paragraph, even with no empty line before it. So does a table's row.
     starts = [0, *(i for i, line in enumerate(lines) if i and (LABEL.match(line) or line.startswith("|")))]
@@ -109,16 +122,18 @@ def _lines(children: Sequence[Token]) -> list[str]:
     return [line.strip() for line in lines]
 
 
-def _code(token: Token, last_line: str) -> Iterator[Block]:
+def _code(token: Token, last_line: str, is_quoted: bool) -> Iterator[Block]:
     assert token.map
     first, language = token.map[0] + 1, token.info.strip().lower().partition(" ")[0]
+    is_plainly_a_scene = token.info.strip() in _SHELLS and not is_quoted
     if token.type == "fence":
         is_closed = token.map[1] > first and last_line.strip(" \t>").startswith(token.markup)
-        if not is_closed or (language in _SHELLS and _PAST_THE_FENCE.search(token.content)):
+        if not is_closed or (is_plainly_a_scene and _PAST_THE_FENCE.search(token.content)):
             raise Mistake(first, "this code block is never closed")
         first += 1
-    if language in _SHELLS:
-        yield from _commands(first, token.content)
+    if language in (*_SHELLS, *_OTHER_SHELLS):
+        for command in _commands(first, token.content):
+            yield command._replace(may_be_text=not is_plainly_a_scene)
     else:
         shown = as_mathematics if language in ("math", "latex") else str.strip
         lines = enumerate(token.content.split("\n"), first)

@@ -29,9 +29,11 @@ class Option:
 @dataclass
 class Question:
     line: int
+    under: str  # the label of the text that it stands in
     formulas: str = ""  # of the answer, unless it is a choice
     options: list[Option] = field(default_factory=list)
     expected: Expected | None = None  # once it is worked out
+    as_written: list[str] = field(default_factory=list)  # its paragraphs, in case it cannot be asked
 
     @property
     def choices(self) -> list[Option]:
@@ -56,8 +58,6 @@ class Question:
         """Adds a list item as an option, or what is indented below one as its reply. False for other text."""
         found = (_FORMULA.fullmatch if self.formulas else _BOX.match)(block.text)
         if found and block.marker.strip() and not block.marker.startswith(" "):
-            if len(self.options) == MAX_OPTIONS:
-                raise InputError(f"a question has at most {MAX_OPTIONS} options")
             text = found[1] if self.formulas else block.text[found.end() :]
             self.options.append(Option(text, block.line, found[1].lower() == "x" and not self.formulas))
         elif self.options and block.marker.startswith(" "):
@@ -67,6 +67,9 @@ class Question:
         return True
 
     def work_out(self, facts: Facts) -> None:
+        """Raises InputError if it cannot be asked."""
+        if len(self.options) > MAX_OPTIONS:
+            raise InputError(f"a question has at most {MAX_OPTIONS} options")
         for option in self.options:
             if not option.is_right and not option.reply:
                 raise InputError(
@@ -88,9 +91,9 @@ class Question:
         self.expected = expected._replace(foreseen=[*own, *expected.foreseen])
 
 
-def read_question(text: str, line: int, following: list[Block]) -> tuple[Question, str] | None:
+def read_question(text: str, line: int, under: str, following: list[Block]) -> tuple[Question, str] | None:
     """The question, with its text. None if it names no answer: stored lessons have such as plain text."""
     if found := _ANSWERED.fullmatch(text):
-        return Question(line, found[2]), found[1]
+        return Question(line, under, found[2]), found[1]
     boxes = (_BOX.match(block.text) for block in following if block.marker)
-    return (Question(line), text) if any(box and box[1].lower() == "x" for box in boxes) else None
+    return (Question(line, under), text) if any(box and box[1].lower() == "x" for box in boxes) else None

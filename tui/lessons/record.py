@@ -49,28 +49,27 @@ class Entry(NamedTuple):
         return self._replace(tries=max(self.tries, earlier.tries), solution_shown=shown)
 
 
-class Contents(NamedTuple):
-    entries: list[Entry]  # one for each page, with that of the latest line last
-    damaged: int = 0  # lines
-    newer: int = 0
+class Contents:
+    def __init__(self, entries: list[Entry], damaged: int = 0, newer: int = 0) -> None:
+        """`entries` has one for each page, with that of the latest line last. The others count lines."""
+        self.entries, self.damaged, self.newer = entries, damaged, newer
+        self._by_task: dict[str, list[Entry]] = {}
+        self._by_title: dict[tuple[str, str], list[Entry]] = {}
+        for entry in reversed(entries):
+            self._by_task.setdefault(entry.task, []).append(entry)
+            self._by_title.setdefault((entry.lesson, entry.page), []).append(entry)
 
     def about(self, lesson: Lesson, page: Page) -> list[Entry]:
         """Those for this task, even under an old title, and then those from before the task was edited."""
         titles = {each.title for each in lesson.pages}
-        ours = [
-            each
-            for each in reversed(self.entries)
-            if lesson.title == each.lesson or lesson.path.name == each.file
-        ]
         same = [
             each
-            for each in ours
-            if each.task == page.task and (each.page == page.title or each.page not in titles)
+            for each in self._by_task.get(page.task, ())
+            if lesson.title == each.lesson or lesson.path.name == each.file
+            if each.page == page.title or each.page not in titles
         ]
         edited = [
-            each
-            for each in ours
-            if (each.lesson, each.page) == (lesson.title, page.title) and each not in same
+            each for each in self._by_title.get((lesson.title, page.title), ()) if each.task != page.task
         ]
         return [*sorted(same, key=lambda each: not each.done), *edited]
 
@@ -190,8 +189,12 @@ class Record:
                 file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
                 # A line that was cut short must not spoil the next.
                 text = self._unsaved if file.read(1) in (b"", b"\n") else b"\n" + self._unsaved
-                if file.write(text) == len(text):
-                    self._unsaved, self._has_saved = b"", True
+                is_whole = file.write(text) == len(text)
+            # Only now, since NFS reports a full quota as the file is closed.
+            if is_whole:
+                self._unsaved, self._has_saved = b"", True
+            else:
+                self._complain(f"{self.path} has no room for more")
         except FileExistsError as error:
             self._complain(f"{error.filename} is not a folder")
         except OSError as error:

@@ -159,8 +159,9 @@ def _two_classes(label: Column, codes: Vector, positive: str) -> tuple[Vector, t
     levels = label.in_order(codes)
     names = [label.levels[level] for level in levels]
     if len(levels) == 1:
+        way_out = "; ".join(label.doubts()) or "see --label"
         raise InputError(
-            f"the label {quoted(label.name)} has one class, {names[0]}, and needs two; see --label"
+            f"the label {quoted(label.name)} has one class, {names[0]}, and needs two; {way_out}"
         )
     if label.is_full:
         raise InputError(f"the label {quoted(label.name)} has thousands of classes; see --label")

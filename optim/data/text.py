@@ -39,7 +39,8 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as file:
             yield file if os.path.isfile(path) else io.BytesIO(read_held(file, f"{name} sends"))
     except FileNotFoundError:
-        close = nearest(path.name, os.listdir(path.parent)) if os.access(path.parent, os.R_OK) else None
+        beside = os.listdir(path.parent) if os.access(path.parent, os.R_OK) else []
+        close = nearest(path.name, (other for other in beside if other != path.name))  # as a dead link is
         way_out = f"did you mean {quoted(str(path.with_name(close)))}?" if close else "check the path"
         raise InputError(f"there is no file {name}: {way_out}") from None
     except OSError as error:

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
@@ -26,6 +27,17 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]{0,99}? )?r="([A-Za-z]{1,9})(\d
 _BLOCK_BYTES = 1 << 20
 # The last calamine for Python 3.10 has no such option, and always loads them.
 _WITH_MERGES = {"load_merged_cells": True} if sys.version_info >= (3, 11) else {}
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ElementTree.ParseError,
+    EOFError,
+    OSError,
+    LookupError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class Sheet(NamedTuple):
@@ -39,21 +51,13 @@ def read_workbook(raw: BinaryIO, refusal: Callable[[str], InputError]) -> Sheet:
     try:
         with zipfile.ZipFile(raw) as archive:
             _check_archive(archive, refusal)
+            return _first_table(archive, raw)
     except InputError:  # which is a ValueError too
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        raise _damaged(error) from None
-    try:
-        raw.seek(0)
-        return _first_table(raw)
-    except CalamineError as error:
-        raise _damaged(error) from None
-
-
-def _damaged(error: Exception) -> InputError:
-    return InputError(
-        f"this is not a text file, but a damaged workbook or zip ({error!s:.80}); save it again"
-    )
+    except _DAMAGE as error:
+        raise InputError(
+            f"this is not a text file, but a damaged workbook or zip ({error!s:.80}); save it again"
+        ) from None
 
 
 def _check_archive(archive: zipfile.ZipFile, refusal: Callable[[str], InputError]) -> None:
@@ -66,24 +70,30 @@ def _check_archive(archive: zipfile.ZipFile, refusal: Callable[[str], InputError
         )
     if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
         raise InputError("it unpacks to more than the limit of 256 MiB for a workbook; save it as CSV")
-    for name in names:
-        if name.endswith(".xml"):
-            _check_span(archive.read(name))
 
 
-def _check_span(xml: bytes) -> None:
-    """One stray value in a far corner would have calamine ask for more memory than there is."""
+def _parts_by_sheet(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Where in the archive each sheet is, by its name."""
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.attrib["Id"]: link.attrib["Target"].lstrip("/").removeprefix("xl/") for link in links}
+    names = {name.lower(): name for name in archive.namelist()}
+    parts = {}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*"):
+        (link,) = (value for key, value in sheet.attrib.items() if key.endswith("}id"))
+        parts[sheet.attrib["name"]] = names.get(f"xl/{targets.get(link)}".lower(), "")
+    return parts
+
+
+def _beyond_the_limit(xml: bytes) -> str:
+    """How far a sheet's values reach, if calamine would need too much memory for that."""
     letters, last_row = b"A", 1
     for first in range(0, len(xml), _BLOCK_BYTES):
         stop_if_cancelled()
         if cells := _FILLED_CELL.findall(xml, first, first + _BLOCK_BYTES + 300):
             columns, rows = (set(each) for each in zip(*cells, strict=True))
             letters, last_row = max(letters, *columns, key=_column_number), max(last_row, *map(int, rows))
-    if _column_number(letters) * last_row > MAX_SPAN:
-        raise InputError(
-            f"a sheet has values as far as column {letters.decode()} and row {last_row:,}, which spans more "
-            f"than the limit of {MAX_SPAN:,} cells; delete what lies beyond the table"
-        )
+    is_too_far = _column_number(letters) * last_row > MAX_SPAN
+    return f"column {letters.decode()} and row {last_row:,}" if is_too_far else ""
 
 
 def _column_number(letters: bytes) -> int:
@@ -91,13 +101,21 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
-def _first_table(raw: BinaryIO) -> Sheet:
-    book = load_workbook(raw)
+def _first_table(archive: zipfile.ZipFile, raw: BinaryIO) -> Sheet:
+    raw.seek(0)
+    book, parts = load_workbook(raw), _parts_by_sheet(archive)
     first, others = None, []
     for about in book.sheets_metadata:
         stop_if_cancelled()
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
+        if corner := _beyond_the_limit(archive.read(parts[about.name])):
+            if first is not None:
+                continue
+            raise InputError(
+                f"the sheet {quoted(about.name)} has values as far as {corner}, which spans more than the "
+                f"limit of {MAX_SPAN:,} cells; delete what lies beyond its table"
+            )
         sheet = book.get_sheet_by_name(about.name, **_WITH_MERGES)
         if sheet.width < 2 or sheet.height < 2:
             continue

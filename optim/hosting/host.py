@@ -32,8 +32,7 @@ class Host:
         for stream in (0, 1, 2):
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         self.path = ""
-        # A file's path is from the folder that gdtui is in. Its work may have to be done in another.
-        self.home, self.scratch = os.getcwd(), sys.argv[1]
+        self.scratch = sys.argv[1]  # the folder with a copy of the file, if it is to run there
         if self.scratch:
             os.chdir(self.scratch)
         self.function: Callable[..., Any] = print
@@ -81,7 +80,8 @@ class Host:
     def run_file(self, path: str, source: str, neighbours: dict[str, bytes], seed: int) -> types.ModuleType:
         """Runs the file afresh, with these sources for the files beside it."""
         self.path, self.function = path, print
-        folder = sys.path[0] = os.path.dirname(os.path.abspath(os.path.join(self.home, path)))
+        place = os.path.join(self.scratch, os.path.basename(path)) if self.scratch else path
+        folder = sys.path[0] = os.path.dirname(os.path.abspath(place))
         for name in set(sys.modules) - self.modules:  # the file's neighbours may have been edited too
             if os.path.dirname(getattr(sys.modules[name], "__file__", None) or "") == folder:
                 del sys.modules[name]
@@ -89,7 +89,7 @@ class Host:
         random.seed(seed)
         np.random.seed(seed % 2**32)
         module = sys.modules["users_file"] = types.ModuleType("users_file")
-        module.__file__ = os.path.join(self.scratch, os.path.basename(path)) if self.scratch else path
+        module.__file__ = place
         exec(compile(source, path, "exec"), module.__dict__)
         return module
 

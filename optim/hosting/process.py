@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gdtui.optim.errors import InputError
+from gdtui.optim.hosting.scratch import copy_for_running
 from gdtui.optim.linalg import Vector
 
 LOAD_SECONDS = 10  # imports can be slow
@@ -54,9 +55,10 @@ _confines = ContextVar("confines", default=_UNCONFINED)
 
 
 @contextmanager
-def confined(seconds: int) -> Iterator[None]:
-    """Within this, users' files run in a scratch folder, and share so much time. They end with it."""
+def confined(file: str, seconds: int) -> Iterator[None]:
+    """Within this, a user's file runs in a scratch folder, for so long in all. Its processes end with it."""
     with tempfile.TemporaryDirectory(prefix="gdtui-", ignore_cleanup_errors=True) as folder:
+        copy_for_running(Path(os.path.expanduser(file)), Path(folder))
         token = _confines.set(_Confines(folder, seconds, time.monotonic() + seconds))
         try:
             yield

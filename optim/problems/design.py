@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gdtui.optim.blocks import gram
+from gdtui.optim.blocks import gram, sum_blocks
 from gdtui.optim.linalg import MAX_DENSE, Indices, Matrix, Vector, null_space
 from gdtui.optim.problems.model import Model
 from gdtui.optim.problems.objective import Objective
@@ -85,7 +85,8 @@ def _find_collinearity(model: Model) -> Collinearity:
         if not unseen.size:
             return Collinearity()
     # The columns' products keep only half of their digits, so the rows themselves decide.
-    triangle = np.linalg.qr(rows, mode="r")
+    (triangles,) = sum_blocks(lambda block: [[np.linalg.qr(rows[block], mode="r")]], rows)  # in one list
+    triangle = np.linalg.qr(np.vstack(triangles), mode="r")
     # A value was rounded before its offset was taken off.
     errors = _EXACTLY * (np.linalg.norm(triangle, axis=0) + offsets * np.sqrt(len(rows)))
     errors[errors == 0] = 1
@@ -98,3 +99,11 @@ def _find_collinearity(model: Model) -> Collinearity:
 def has_lost_curvature(problem: Objective, rank: int) -> bool:
     """Whether a Hessian of this rank is zero in a direction along which the loss is not known to be level."""
     return rank < problem.dimension and rank < problem.dimension - collinearity(problem).directions
+
+
+def least_squares(model: Model) -> Vector:
+    """The w with the least squared loss. It comes from the rows, and so has the digits that H has lost."""
+    sizes = np.linalg.norm(model.rows.Z, axis=0)
+    sizes[sizes == 0] = 1
+    w: Vector = np.linalg.lstsq(model.rows.Z / sizes, model.rows.y)[0] / sizes
+    return w

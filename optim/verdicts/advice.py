@@ -6,7 +6,7 @@ from enum import Enum
 
 import numpy as np
 
-from gdtui.optim.linalg import Vector, solve
+from gdtui.optim.linalg import TINY, Vector, solve
 from gdtui.optim.methods.rates import round_down
 from gdtui.optim.problems.design import has_lost_curvature
 from gdtui.optim.runs.run import Run
@@ -29,6 +29,8 @@ _DESCENT_SHARE, _TRIAL_SHARE = 0.3, 0.5
 _SAMPLES = 8
 # Shares of a loss: one that is below its sixth digit, and one that an exact fit leaves by rounding.
 _SIX_DIGITS, _NOTHING = 5e-7, 1e-24
+# The gap counts as at least this share of the loss, and as the next if the descent found no minimum.
+_ROUNDING, _UNSURE = 1e-15, 1e-3
 # A start is offered only if it has so few numbers to type.
 _TYPED_WEIGHTS = 4
 # An η within this share of the stable limit is at the limit, but for rounding.
@@ -108,7 +110,8 @@ class _Shortfall:
             if missed.is_minimum and (self._bottom.is_endless or missed.loss < run.loss(k)):
                 self._bottom, self._has_run_off = missed, run.loss(k) < missed.loss
         reached = run.loss(0) if self._has_run_off else min(self._standing, run.loss(0))
-        self._gap = max(reached - self._bottom.loss, 4 * np.spacing(abs(self._bottom.loss)))
+        least_gap = (_ROUNDING if self._bottom.is_minimum else _UNSURE) * abs(self._bottom.loss) + TINY
+        self._gap = max(reached - self._bottom.loss, least_gap)
 
     def _bottom_below(self, step: int) -> Bottom:
         covered = Coverage(self._run, step)
@@ -117,19 +120,21 @@ class _Shortfall:
 
     def advice(self) -> Advice:
         run, bottom = self._run, self._bottom
-        if bottom.is_endless and run.loss(self._k) <= run.loss(0):
+        if bottom.is_endless and not run.loss(self._k) > run.loss(0):
             lowest = max(bottom.loss, -HUGE)
-            is_lower = lowest < run.loss(self._k)
-            return Advice(f"Further on, the loss falls to {brief(lowest)} or less." if is_lower else "")
+            is_there = run.loss(self._k) <= lowest
+            return Advice("" if is_there else f"Further on, the loss falls to {brief(lowest)} or less.")
         excess = max(abs(loss - bottom.loss) for loss in (self._standing, run.loss(self._k)))
         is_least = bottom.is_minimum and excess <= _SIX_DIGITS * abs(bottom.loss)
         # A large constant in the loss can hide all of a run's way behind its sixth digit.
         is_done = excess <= (_SIX_DIGITS if is_least else _NOTHING) * abs(run.loss(0) - bottom.loss)
         remedy = None if is_done else _best_of(self._changes(), self._merit, run, self._k, self._budget)
-        if is_least:
-            where = "" if run.problem.convex else " near here"
-            return Advice(f"The loss is already the least{where}, to six digits.", remedy)
-        return Advice(self._cause(remedy), remedy)
+        cause = self._cause(remedy)
+        if is_least and (is_done or not cause):
+            cause = (
+                f"The loss is already the least{'' if run.problem.convex else ' near here'}, to six digits."
+            )
+        return Advice(cause, remedy)
 
     def _merit(self, loss: float) -> float:
         """The share of the gap that a trial closed. To run on past a minimum is to miss it."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.optim.linalg import MAX_DENSE, Matrix, Vector
-from gdtui.optim.problems.design import has_lost_curvature
+from gdtui.optim.problems.design import collinearity, has_lost_curvature, least_squares
 from gdtui.optim.runs.stopping import blown
 from gdtui.optim.verdicts.budget import Budget
 from gdtui.optim.verdicts.descent import descend
@@ -49,6 +49,9 @@ def find_bottom(origin: Probe, budget: Budget) -> Bottom:
         is_settled = (at_rest and problem.is_quadratic) or np.abs(model.jump / probe.units).max() < _SETTLED
         if is_settled and shows_a_minimum(model):
             return Bottom(w, loss, is_minimum=True, H=model.H)
+        if problem.is_quadratic and problem.model and collinearity(problem).nearly:
+            w = min(w, least_squares(problem.model), key=problem.loss_at)
+            return Bottom(w, problem.loss_at(w), is_minimum=False)
         if is_a_bowl:
             break
         if not problem.convex and probe.has_pole():

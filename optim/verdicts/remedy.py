@@ -33,7 +33,7 @@ class Advice(NamedTuple):
         if self.remedy:
             changes, loss, steps = self.remedy
             instruction = phrase(changes)
-            reached = brief(loss, digits_apart(loss, own_loss, 3))
+            reached = brief(loss, digits_apart(loss, own_loss, 4))
             result = f"a trial got to loss {reached} in {counted(steps, 'step')}"
             said.append(f"{instruction[0].upper()}{instruction[1:]}: {result}.")
         return said

@@ -260,6 +260,8 @@ def _stopped(run: Run, k: int, by_until: bool, budget: Budget) -> Finding:
         text = f"{stop} at {here}, short of a minimum {_beside(bottom, covered.w, loss)}."
         return Finding(kind, text, fault, bottom)
     found = "and lower points beyond"
+    if not bottom.is_endless:
+        found += f", down to {brief(bottom.loss, digits_apart(loss, bottom.loss, 3))} or less"
     if not bottom.loss < loss - _ROUNDING * abs(loss):
         found = "and no lower point nearby; but that does not show it to be a minimum"
     arrived = "climbed to" if loss > run.loss(0) else "stopped at"

@@ -60,6 +60,7 @@ def check_remedy(problem, optimizer, options=""):
         ("log(cosh(x))", "gd:lr=5", "", "2/λmax = 2 "),
         ("rosenbrock", "gd:lr=0.01", "", "2/λmax = 0.002 "),
         ("x^4 - 4x^3", "gd:lr=1", "--start=-1", "Set lr="),
+        ("1e7 + (x - 3)^2", "gd:lr=1", "", "2/λmax = 1 "),
         ("valley", "momentum:lr=3", "", "Set lr=0."),
         ("valley", "gd:lr=1e-5", "", "Set lr=0.9"),
         ("valley", "gd:lr=0.9,schedule=1/t", "", "The schedule had made η = 0.0009. Leave out schedule:"),
@@ -192,7 +193,7 @@ def test_each_cause_is_true_whenever_it_is_named_and_each_remedy_does_what_it_sa
 
 
 @pytest.mark.parametrize(
-    ("problem", "optimizer"), [("x + y^2", "gd"), ("saddle", "adam"), ("log(x^2)", "bfgs")]
+    ("problem", "optimizer"), [("x + y^2", "gd"), ("saddle", "adam"), ("log(x^2)", "bfgs"), ("log(x)", "gd")]
 )
 def test_where_the_loss_has_no_floor_no_setting_is_blamed(problem, optimizer):
     assert re.search(

@@ -6,7 +6,7 @@ import pytest
 from gdtui.optim import InputError, linear_model, load, minimize
 from gdtui.optim.hosting import process
 from gdtui.optim.methods.method import METHODS
-from gdtui.tui.lessons.lesson import read_lesson
+from gdtui.tui.lessons.reading import read_lesson
 from tests.support.command import gdtui, refusal
 
 X = np.random.default_rng(1).normal(size=(40, 2)) * [1, 30] + [0, 5]

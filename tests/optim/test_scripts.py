@@ -263,3 +263,22 @@ def test_what_a_checked_file_writes_goes_to_a_scratch_folder_that_is_removed(fol
     assert "def step" in (folder / "class" / "right.py").read_text()
     scratch = rows["writer"]["detail"].partition("ValueError: ")[2].partition(" (at")[0]
     assert os.path.isabs(scratch) and not os.path.exists(scratch)
+
+
+def test_a_checked_file_has_copies_of_what_it_names_and_its_helpers_write_only_to_those(folder):
+    (folder / "ann" / "lib").mkdir(parents=True)
+    files = {
+        "rate.txt": "1",
+        "log.txt": "mine",
+        "lib/rules.py": "def descend(w, g, lr):\n    return w - lr * g",
+        "logger.py": "import pathlib\npathlib.Path(__file__).with_name('log.txt').write_text('theirs')",
+        "main.py": "import os, sys, logger\n"
+        "sys.path.insert(0, os.path.join(os.path.dirname(__file__), 'lib'))\n"
+        "from rules import descend\n"
+        "factor = float(open('rate.txt').read())\n"
+        "def step(w, g, state, lr=0.1):\n    return descend(w, g, factor * lr)",
+    }
+    for name, text in files.items():
+        (folder / "ann" / name).write_text(text)
+    assert gdtui("check ann/main.py:lr=0.2 --against gd").status == 0
+    assert (folder / "ann" / "log.txt").read_text() == "mine"

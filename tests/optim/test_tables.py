@@ -403,6 +403,7 @@ def as_npz():
         ("x,y\n1,男\n2,女".encode("gbk"), {}, "--encoding"),
         ("x,y\n1,да\n2,нет".encode("cp1251"), {}, "--encoding"),
         ("r,y\nNA,0\nNA,1\nNA,1\nNA,1\nNA,0\nEU,0\nEU,1", {}, "5 of the 7 rows.*--as-text"),
+        ("x,g\n1,Aa\n2,aa", {}, "one class.*Aa, aa in g are one value; --as-text"),
         ("x,q\n1,3\n2,4\n3,5", {"positive": "4,5"}, "no value '4,5'.*one of its 3 values"),
         ("on,price,zone\n0,5,a\n1,6,b\n1,8,c", {"loss": "squared"}, r"--label \(on, price\)"),
         ("x,y\n1,0\n2,1", {"label": __file__}, "is a file.*one file"),
@@ -479,8 +480,10 @@ def test_only_sheets_with_a_table_are_offered(read):
 
 def test_a_value_in_a_far_corner_is_refused_before_it_takes_the_memory(read):
     content = as_workbook([["x", "y"], [1, 0], [2, 1]], lambda book: book.active.cell(1_000_000, 16_000, 1))
-    with pytest.raises(InputError, match=r"column WQJ and row 1,000,000.*limit"):
+    with pytest.raises(InputError, match=r"'Sheet' .* column WQJ and row 1,000,000.*limit"):
         read(content)
+    rows = [["x", "y"], [1, 0], [2, 1]]
+    assert read(as_workbook(rows, lambda book: book.create_sheet().cell(1_000_000, 16_000, 1))).rows == 2
 
 
 def test_reading_a_workbook_can_be_cancelled(read):

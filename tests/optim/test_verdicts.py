@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -263,6 +264,9 @@ def test_converged_under_squared_loss_is_at_the_loss_that_a_qr_solve_finds(seed)
         fit = minimize(linear_model(X, y), optimizer)
         if fit.verdict == "converged":
             assert fit.loss[-1] == pytest.approx(least, rel=1e-4), optimizer
+        if fall := re.search(r"can fall from \S+ to (\S+) or less", fit.reason):
+            assert float(fall[1]) >= 0.99 * least
+            assert float(fall[1]) <= 1.01 * least or X.shape[1] == 5  # beyond the digits of X itself
         assert "undetermined" not in fit.reason
         assert "nearly collinear" in fit.reason or not is_beyond_h
         if optimizer == "newton" and "nearly collinear" not in fit.reason:

@@ -1,7 +1,7 @@
 """Takes a lesson as a student would."""
 
-from gdtui.tui.lessons.lesson import check_lesson, read_lesson
 from gdtui.tui.lessons.progress import Study
+from gdtui.tui.lessons.reading import check_lesson, read_lesson
 from tests.support.student import Student
 
 

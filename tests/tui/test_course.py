@@ -7,8 +7,8 @@ import pytest
 
 from gdtui.optim import load, minimize
 from gdtui.tui.drawing.glyphs import ASCII
-from gdtui.tui.lessons.lesson import read_lesson
 from gdtui.tui.lessons.library import built_in_lessons
+from gdtui.tui.lessons.reading import read_lesson
 from tests.support.command import gdtui
 from tests.support.course import finish, opened
 from tests.support.picture import NUMBER

@@ -4,7 +4,7 @@ import pytest
 
 from gdtui.optim import InputError
 from gdtui.tui.lessons.latex import as_mathematics
-from gdtui.tui.lessons.lesson import read_lesson
+from gdtui.tui.lessons.reading import read_lesson
 from tests.support.command import REFERENCE, SETS, gdtui, refusal
 from tests.support.course import finish, opened
 from tests.support.student import Student

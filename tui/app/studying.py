@@ -8,9 +8,10 @@ from gdtui.optim.errors import InputError
 from gdtui.tui.app.desk import Desk, Focus
 from gdtui.tui.app.dialogs import Item, Menu, Pager
 from gdtui.tui.app.menus import file_menu
-from gdtui.tui.lessons.lesson import Lesson, check_lesson, read_lesson
+from gdtui.tui.lessons.lesson import Lesson
 from gdtui.tui.lessons.library import built_in_lessons
 from gdtui.tui.lessons.progress import Study
+from gdtui.tui.lessons.reading import check_lesson, read_lesson
 from gdtui.tui.lessons.record import Contents
 from gdtui.tui.state.command_line import command_line
 from gdtui.tui.state.scene import Scene

@@ -47,7 +47,8 @@ def main(request: Request, console: Console) -> int:
 
 
 def _check_file(word: str, reference: Stage) -> Outcome:
-    with confined(FILE_SECONDS):
+    file = word if os.path.isfile(word) else min(script_names(word), default=word)
+    with confined(file, FILE_SECONDS):
         return check(_stage_of(word), reference)
 
 

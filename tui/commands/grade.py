@@ -8,8 +8,8 @@ from gdtui.optim.errors import InputError
 from gdtui.optim.wording import counted
 from gdtui.tui.commands.loading import files_in
 from gdtui.tui.lessons.grading import HALF, NOT_TRIED, PASSED, TOO_LONG, WITH_SOLUTION, WRONG, Grade, Grader
-from gdtui.tui.lessons.lesson import check_lesson, read_lesson
 from gdtui.tui.lessons.library import find_lesson
+from gdtui.tui.lessons.reading import check_lesson, read_lesson
 from gdtui.tui.output.console import Console
 from gdtui.tui.output.records import write_rows
 from gdtui.tui.state.command_line import Request

@@ -3,9 +3,10 @@
 from gdtui.optim.errors import InputError
 from gdtui.optim.wording import counted
 from gdtui.tui.commands.app import has_terminal, open_app
-from gdtui.tui.lessons.lesson import Lesson, Page, check_lesson, read_lesson
+from gdtui.tui.lessons.lesson import Lesson, Page
 from gdtui.tui.lessons.library import built_in_lessons, find_lesson
 from gdtui.tui.lessons.progress import Study
+from gdtui.tui.lessons.reading import check_lesson, read_lesson
 from gdtui.tui.lessons.record import Record, open_record
 from gdtui.tui.output.console import Console
 from gdtui.tui.state.command_line import Request

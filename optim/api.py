@@ -192,14 +192,14 @@ def linear_model(
     seed: int = 0,
 ) -> Objective:
     """Any row loss on arrays. X has a row for each label in y. `test` is a share, or another X and y."""
-    options = _loss_options(loss, l2, summed, intercept, standardize)
+    options, seed = _loss_options(loss, l2, summed, intercept, standardize), _option("seed", seed)
     data = from_arrays(X, y, find_row_loss(options.loss).labels)
     if isinstance(test, tuple | list) and len(test) == 2:
         data = with_test_arrays(data, *test)
     elif test is not None:
         from gdtui.optim.data.held_out import split
 
-        data = split(data, NOT_NEGATIVE.take("test", test), _option("seed", seed))
+        data = split(data, NOT_NEGATIVE.take("test", test), seed)
     return DataLoss(data, options)
 
 

@@ -17,6 +17,14 @@ def digits_apart(value: float, other: float, fewest: int) -> int:
     return next((n for n in range(fewest, 17) if brief(value, n - 1) != brief(other, n - 1)), fewest)
 
 
+def or_less(value: float, digits: int = 3) -> str:
+    """A bound, which is rounded up so that it stays true."""
+    from decimal import ROUND_CEILING, Context
+
+    rounded = Context(prec=digits, rounding=ROUND_CEILING).create_decimal(repr(float(value)))
+    return f"{brief(float(rounded), digits)} or less"
+
+
 def shortest(value: float) -> str:
     """`brief`, with just the digits that a round number has."""
     return next(text for digits in range(1, 18) if float(text := brief(value, digits)) == value)

@@ -17,7 +17,7 @@ MAX_CELLS = 200_000_000
 # Squares of the values, summed over the rows, must not overflow.
 MAX_VALUE = 1e100
 BLOB_ROWS, BLOB_DIMS = 400, 2
-ONE_TABLE = "the features and the label go in one file, and the command paste -d, can join two side by side"
+ONE_TABLE = "the features and the label go in one file (paste -d, joins two)"
 
 NAMES = Kind("names with commas between them", str)
 _MARK, _YES_OR_NO = choice("point", "comma"), choice("yes", "no")

@@ -75,7 +75,12 @@ class Host:
             code = getattr(self.function, "__code__", None)
             return f"{self.path}, line {code.co_firstlineno}: {error}" if code else f"{self.path}: {error}"
         place = self.place(traceback.extract_tb(error.__traceback__))
-        return f"{place}: {type(error).__name__}: {str(error)[:200]}"
+        cause = f"{place}: {type(error).__name__}: {str(error)[:200]}"
+        if self.scratch and isinstance(error, FileNotFoundError):
+            cause += (
+                "; check runs it in a scratch folder, with a limited copy of the files that it names in full"
+            )
+        return cause
 
     def run_file(self, path: str, source: str, neighbours: dict[str, bytes], seed: int) -> types.ModuleType:
         """Runs the file afresh, with these sources for the files beside it."""

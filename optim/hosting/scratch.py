@@ -35,7 +35,7 @@ def copy_for_running(file: Path, scratch: Path) -> None:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source, copy)
                 if source.suffix.lower() == ".py":
-                    named = _named_in(copy.read_text("utf-8", errors="ignore"), others)
+                    named = _named_in(f"{source.stem} {copy.read_text('utf-8', errors='ignore')}", others)
                     wanted += sorted(named)
                     others -= named
 

@@ -13,11 +13,11 @@ from gdtui.optim.runs.run import Run
 from gdtui.optim.runs.stopping import HUGE
 from gdtui.optim.verdicts.bottom import Bottom, find_bottom
 from gdtui.optim.verdicts.budget import Budget
-from gdtui.optim.verdicts.coverage import Coverage
+from gdtui.optim.verdicts.coverage import LITTLE_SHARE, Coverage
 from gdtui.optim.verdicts.probe import Probe
 from gdtui.optim.verdicts.remedy import MORE, OPTIMIZER, Advice, Changes, Remedy
 from gdtui.optim.verdicts.trials import other_methods, other_rates, other_settings, try_out
-from gdtui.optim.wording import brief, point
+from gdtui.optim.wording import brief, or_less, point
 
 # A change works if it closes this share of the gap to the bottom. Failing that, the next is worth a mention.
 _WORKS, _HELPS = 0.75, 0.1
@@ -120,26 +120,23 @@ class _Shortfall:
 
     def advice(self) -> Advice:
         run, bottom = self._run, self._bottom
-        if bottom.is_endless and not run.loss(self._k) > run.loss(0):
+        if bottom.is_endless:  # a change could only put the end off
             lowest = max(bottom.loss, -HUGE)
             is_there = run.loss(self._k) <= lowest
-            return Advice("" if is_there else f"Further on, the loss falls to {brief(lowest)} or less.")
+            return Advice("" if is_there else f"Downhill, the loss falls to {or_less(lowest)}.")
         excess = max(abs(loss - bottom.loss) for loss in (self._standing, run.loss(self._k)))
-        is_least = bottom.is_minimum and excess <= _SIX_DIGITS * abs(bottom.loss)
+        whole_way = abs(run.loss(0) - bottom.loss)
         # A large constant in the loss can hide all of a run's way behind its sixth digit.
-        is_done = excess <= (_SIX_DIGITS if is_least else _NOTHING) * abs(run.loss(0) - bottom.loss)
-        remedy = None if is_done else _best_of(self._changes(), self._merit, run, self._k, self._budget)
-        cause = self._cause(remedy)
-        if is_least and (is_done or not cause):
-            cause = (
-                f"The loss is already the least{'' if run.problem.convex else ' near here'}, to six digits."
-            )
-        return Advice(cause, remedy)
+        if bottom.is_minimum and excess <= min(_SIX_DIGITS * abs(bottom.loss), LITTLE_SHARE * whole_way):
+            where = "" if run.problem.convex else " near here"
+            return Advice(f"The loss is already the least{where}, to six digits.")
+        if excess <= _NOTHING * whole_way:
+            return Advice()
+        remedy = _best_of(self._changes(), self._merit, run, self._k, self._budget)
+        return Advice(self._cause(remedy), remedy)
 
     def _merit(self, loss: float) -> float:
         """The share of the gap that a trial closed. To run on past a minimum is to miss it."""
-        if self._bottom.is_endless:
-            return float(loss < self._run.loss(0))
         left = loss - self._bottom.loss
         return 1 - (abs(left) if self._bottom.is_minimum else left) / self._gap
 

@@ -21,7 +21,7 @@ from gdtui.optim.verdicts.remedy import Phrasing, as_options
 from gdtui.optim.verdicts.separation import Separation, separation
 from gdtui.optim.verdicts.site import classify
 from gdtui.optim.verdicts.trend import Course, course_of, is_running_away
-from gdtui.optim.wording import brief, counted, digits_apart, listed, point
+from gdtui.optim.wording import brief, counted, digits_apart, listed, or_less, point
 
 VERDICTS = (
     "converged",
@@ -261,7 +261,7 @@ def _stopped(run: Run, k: int, by_until: bool, budget: Budget) -> Finding:
         return Finding(kind, text, fault, bottom)
     found = "and lower points beyond"
     if not bottom.is_endless:
-        found += f", down to {brief(bottom.loss, digits_apart(loss, bottom.loss, 3))} or less"
+        found += f", down to {or_less(bottom.loss, digits_apart(loss, bottom.loss, 3))}"
     if not bottom.loss < loss - _ROUNDING * abs(loss):
         found = "and no lower point nearby; but that does not show it to be a minimum"
     arrived = "climbed to" if loss > run.loss(0) else "stopped at"
@@ -273,8 +273,10 @@ def _fall(loss: float, bottom: Bottom) -> str:
     if bottom.is_endless:
         return "further"
     digits = digits_apart(loss, bottom.loss, 3)
+    if not bottom.is_minimum:
+        return f"from {brief(loss, digits)} to {or_less(bottom.loss, digits)}"
     lowest = bottom.loss if abs(bottom.loss) > 1e-12 * abs(loss) else 0.0
-    return f"from {brief(loss, digits)} to {brief(lowest, digits)}{'' if bottom.is_minimum else ' or less'}"
+    return f"from {brief(loss, digits)} to {brief(lowest, digits)}"
 
 
 def _beside(bottom: Bottom, w: Vector, loss: float) -> str:

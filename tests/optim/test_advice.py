@@ -155,7 +155,7 @@ def check_rank(problem, run, found):
     assert np.linalg.matrix_rank(problem.hessian(np.array(run["w"][-1]))) == int(found[1]) < problem.dimension
 
 
-def check_further_on(problem, run, found):
+def check_downhill(problem, run, found):
     assert problem.name in BOTTOMLESS
 
 
@@ -166,7 +166,7 @@ CAUSES = {
     rf"η = {NUMBER} is not below 2/λmax = {NUMBER} at the minimum(?:, \((.*?)\))?\.": check_stable_limit,
     rf"The schedule had made η = {NUMBER}\.": check_schedule,
     r"Newton moves only where H curves, and as computed it has rank (\d+) of \d+\.": check_rank,
-    rf"Further on, the loss falls to {NUMBER} or less\.": check_further_on,
+    rf"Downhill, the loss falls to {NUMBER} or less\.": check_downhill,
 }
 BOTTOMLESS = ["saddle", "x + y^2", "x^3 - 3x + y^2", "x + 4/x + y^2", "x^3 - 3x*exp(y) + exp(3y)"]
 BOUNDED = ["tilted-valley", "beale", "two-wells", "himmelblau", "challenger", "abs(x) + y^2", "3 + x^2 + y^4"]
@@ -193,12 +193,17 @@ def test_each_cause_is_true_whenever_it_is_named_and_each_remedy_does_what_it_sa
 
 
 @pytest.mark.parametrize(
-    ("problem", "optimizer"), [("x + y^2", "gd"), ("saddle", "adam"), ("log(x^2)", "bfgs"), ("log(x)", "gd")]
+    ("problem", "optimizer"),
+    [
+        ("x + y^2", "gd"),
+        ("saddle", "adam"),
+        ("log(x^2)", "bfgs"),
+        ("log(x)", "gd"),
+        ("log(x^2 + y^2)", "gd:lr=3"),
+    ],
 )
 def test_where_the_loss_has_no_floor_no_setting_is_blamed(problem, optimizer):
-    assert re.search(
-        rf"Further on, the loss falls to {NUMBER} or less\.$", minimize(problem, optimizer).reason
-    )
+    assert re.search(rf"Downhill, the loss falls to {NUMBER} or less\.$", minimize(problem, optimizer).reason)
 
 
 def test_a_loss_that_is_the_least_to_six_digits_is_said_to_be_and_needs_no_remedy():
@@ -206,6 +211,7 @@ def test_a_loss_that_is_the_least_to_six_digits_is_said_to_be_and_needs_no_remed
     assert result.verdict == "max-steps"
     assert result.reason.endswith("The loss is already the least, to six digits.")
     assert "six digits" not in minimize(load("iris", l2=0.01), "gd", steps=100).reason
+    assert "six digits" not in minimize("1e7 + (x - 3)^2", "gd:lr=1e-4").reason
 
 
 def test_a_users_file_is_not_run_again_and_so_gets_no_remedy(folder):

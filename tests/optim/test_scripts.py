@@ -282,3 +282,5 @@ def test_a_checked_file_has_copies_of_what_it_names_and_its_helpers_write_only_t
         (folder / "ann" / name).write_text(text)
     assert gdtui("check ann/main.py:lr=0.2 --against gd").status == 0
     assert (folder / "ann" / "log.txt").read_text() == "mine"
+    (folder / "ann" / "main.py").write_text("open('ra' + 'te.txt')")
+    assert "scratch folder" in refusal("check ann/main.py --against gd")

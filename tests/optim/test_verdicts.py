@@ -265,8 +265,8 @@ def test_converged_under_squared_loss_is_at_the_loss_that_a_qr_solve_finds(seed)
         if fit.verdict == "converged":
             assert fit.loss[-1] == pytest.approx(least, rel=1e-4), optimizer
         if fall := re.search(r"can fall from \S+ to (\S+) or less", fit.reason):
-            assert float(fall[1]) >= 0.99 * least
-            assert float(fall[1]) <= 1.01 * least or X.shape[1] == 5  # beyond the digits of X itself
+            assert float(fall[1]) >= 0.9999 * least or X.shape[1] == 5
+            assert float(fall[1]) <= 1.02 * least or X.shape[1] == 5  # beyond the digits of X itself
         assert "undetermined" not in fit.reason
         assert "nearly collinear" in fit.reason or not is_beyond_h
         if optimizer == "newton" and "nearly collinear" not in fit.reason:

@@ -145,8 +145,8 @@ class Grader:
                 yield page, f"its solution takes more than {PAGE_SECONDS} s or {MAX_STEPS:,} steps"
 
     def _fault(self, page: Page) -> str:
-        if page.flaw:
-            return page.flaw
+        if page.flaws:
+            return "; ".join(page.flaws)
         if page.goal and page.solution and not self.meets(page, page.solution, math.inf):
             return f"its solution, on line {page.lines['solution']}, misses its goal"
         scene = page.solution or page.scene

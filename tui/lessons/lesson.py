@@ -25,7 +25,7 @@ class Page:
     goal: Goal = ()
     question: Question | None = None
     unasked_line: int = 0  # of a question that names no answer, and so is only text
-    flaw: str = ""  # for its author to mend, though the page opens
+    flaws: list[str] = field(default_factory=list)  # for its author to mend, though the page opens
     scene: Scene = field(default_factory=Scene)
     solution: Scene | None = None
     lines: dict[str, int] = field(default_factory=dict)  # where the scene, the solution and the goal stand

@@ -123,7 +123,8 @@ def _work_out(page: Page, facts: Facts) -> None:
         except InputError as error:
             del page.texts["question"]
             page.texts.setdefault(question.under, []).extend(question.as_written)
-            page.question, page.flaw = None, f"the question on line {question.line} is only text: {error}"
+            page.question = None
+            page.flaws.append(f"the question on line {question.line} is only text: {error}")
     for label, texts in page.texts.items():
         if label != "why" or not page.goal:  # that is about the student's own run
             texts[:] = map(facts.filled, texts)
@@ -158,7 +159,7 @@ def _add_to_page(page: Page, folder: Path, label: str, block: Block, following: 
         if not block.may_be_text:
             raise
         if _SCENE.match(block.text) or "`" in block.text:  # it was meant as a scene, or as a goal
-            page.flaw = f"line {block.line} is only text: {error}"
+            page.flaws.append(f"line {block.line} is only text: {error}")
     text = block.marker + block.text if block.kind == "text" else f"`{block.text}`"
     page.texts.setdefault(label, []).append(text)
     if page.question and label == "question":
@@ -190,7 +191,7 @@ def _add_text(page: Page, label: str, block: Block, following: list[Block]) -> s
         items = list(takewhile(lambda each: each.marker and not LABEL.match(each.text), following))
         asked = read_question(block.text[found.end() :], block.line, label, items)
         if asked and page.question:
-            page.flaw = f"the question on line {block.line} is only text: a page asks one question"
+            page.flaws.append(f"the question on line {block.line} is only text: a page asks one question")
         elif asked:
             (page.question, content), label = asked, "question"
         else:
@@ -198,7 +199,7 @@ def _add_text(page: Page, label: str, block: Block, following: list[Block]) -> s
     elif found:
         label, content = found[1].lower(), block.text[found.end() :]
         if label == "goal" and page.goal:
-            page.flaw = f"the goal on line {block.line} is only text: a page has one goal"
+            page.flaws.append(f"the goal on line {block.line} is only text: a page has one goal")
     if page.question and label == "question":
         page.question.as_written.append(block.marker + block.text)
         if not found and page.question.take(block):

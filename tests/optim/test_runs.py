@@ -2,6 +2,7 @@
 
 import re
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -173,13 +174,14 @@ def test_fits_that_overlap_put_the_limit_back_though_the_first_to_begin_ends_fir
     usual = blas_threads()
     set_limit(2)
     try:
-        before, fits = blas_threads(), [threading.Thread(target=fit, args=(which,)) for which in (0, 1)]
-        for which in (0, 1):
-            fits[which].start()
-            assert inside[which].wait(30)
-        for which in (0, 1):
-            may_go[which].set()
-            fits[which].join()
+        before, fits = blas_threads(), []
+        with ThreadPoolExecutor(2) as pool:  # whose threads outlive their fits
+            for which in (0, 1):
+                fits.append(pool.submit(fit, which))
+                assert inside[which].wait(30)
+            for which in (0, 1):
+                may_go[which].set()
+                fits[which].result()
         assert blas_threads() == before
     finally:
         set_limit(max(usual, default=1))

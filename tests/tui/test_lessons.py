@@ -299,6 +299,7 @@ SCENE = "```\ngdtui bowl\n```"
         (f"{SCENE}\n\n```\ngdtui valley\n```", "gdtui valley", ""),
         ("```zsh\ngdtui yours.csv\n```", "gdtui yours.csv", "there is no file"),
         ("> ```\n> ls -l\n> ```", "ls -l", ""),
+        (">     ```\n>     ls -l\n>     ```", "ls -l", ""),
         ("Look.\n\n    ```\n    gdtui bowl\n    ```", "Look.", ""),
         ("1. Goal: understand η\n2. Why: it matters", "1. Goal: understand η", ""),
         ("Question: Done?\n\n- [x] notes\n- [ ] run it", "[ ] run it", "line 15 needs a reply"),

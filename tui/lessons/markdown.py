@@ -62,7 +62,8 @@ def blocks(source: str) -> Iterator[Block]:
             quotes += token.nesting
         elif token.type == "code_block" and token.content.lstrip().startswith(("```", "~~~")):
             # A fence that is indented too far.
-            yield from blocks("\n" * first + "\n".join(map(str.lstrip, lines[first:last])))
+            inside = blocks("\n" * first + "\n".join(map(str.lstrip, token.content.split("\n"))))
+            yield from (block._replace(may_be_text=block.may_be_text or quotes > 0) for block in inside)
         elif token.type in ("fence", "code_block"):
             yield from _code(token, lines[last - 1], is_quoted=quotes > 0)
         elif token.type == "inline":

@@ -16,14 +16,14 @@ from gdtui.optim.data.arrays import from_arrays, with_test_arrays
 from gdtui.optim.data.dataset import DataOptions, feature_list
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Matrix, Vector
-from gdtui.optim.methods.parameters import DEFAULT_TOL, RUN_OPTIONS
+from gdtui.optim.methods.parameters import DEFAULT_TOL, SHARED_OPTIONS
 from gdtui.optim.methods.stages import parse_plan
-from gdtui.optim.parameters import NOT_NEGATIVE, declared_in
+from gdtui.optim.parameters import NOT_NEGATIVE
 from gdtui.optim.problems.catalog import ProblemSpec, is_data, load_problem
 from gdtui.optim.problems.data_loss import DataLoss
 from gdtui.optim.problems.kernel import find_row_loss
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.problems.options import DECLARED, LossOptions
+from gdtui.optim.problems.options import LossOptions
 from gdtui.optim.runs.run import Measured, Run
 from gdtui.optim.verdicts.verdict import judge
 
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from gdtui.optim.charts.figure import Figure
 
 _MOST_PLOTTED = 8
-_OPTIONS = RUN_OPTIONS | declared_in(DataOptions) | DECLARED
 
 
 class Result:
@@ -214,7 +213,7 @@ def _threads_for(problem: Objective) -> AbstractContextManager[None]:
 
 
 def _option(name: str, value: object) -> Any:
-    return _OPTIONS[name].kind.take(name, value)
+    return SHARED_OPTIONS[name].kind.take(name, value)
 
 
 def _header_option(header: object) -> str:

@@ -5,9 +5,21 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gdtui.optim.data.dataset import DataOptions
 from gdtui.optim.formula.parser import parse
 from gdtui.optim.formula.tape import Tape
-from gdtui.optim.parameters import NOT_NEGATIVE, POSITIVE, SHARE, Declared, Kind, Parameter, choice, whole
+from gdtui.optim.parameters import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    Declared,
+    Kind,
+    Parameter,
+    choice,
+    declared_in,
+    whole,
+)
+from gdtui.optim.problems.options import LossOptions
 
 DEFAULT_TOL = 1e-8
 DEFAULT_STEPS = 1000
@@ -49,10 +61,11 @@ STEPS = Parameter("steps", "end this stage after so many steps", whole(0, MAX_ST
 UNTIL = Parameter("until", "end this stage once ‖g‖ is below this", POSITIVE)
 SEED = Parameter("seed", "the seed of all randomness", whole(0, 2**53), 0)
 
-# The options that all the runs of a scene share.
-RUN_OPTIONS = {
+_OF_ALL_RUNS = {
     "tol": Declared(NOT_NEGATIVE, "DELTA", "stop once ‖s‖ < δ; 0 never stops"),
     "seed": Declared(SEED.kind, "N", SEED.help),
     "steps": Declared(STEPS.kind, "N", f"the most steps that a run or a sweep takes ({DEFAULT_STEPS})"),
     "passes": Declared(POSITIVE, "N", "the most passes over the data"),
 }
+# The options that the command line and Python share: those of a scene's runs, its table and its loss.
+SHARED_OPTIONS = _OF_ALL_RUNS | declared_in(DataOptions) | declared_in(LossOptions)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from gdtui.optim.parameters import NOT_NEGATIVE, SWITCH, TEXT, Declared, declared_in
+from gdtui.optim.parameters import NOT_NEGATIVE, SWITCH, TEXT, Declared
 from gdtui.optim.problems.row_losses import ROW_LOSSES
 
 
@@ -14,6 +14,5 @@ class LossOptions(NamedTuple):
     loss: Annotated[str, Declared(TEXT, "LOSS", f"{', '.join(ROW_LOSSES)}, or a formula in y and z")] = ""
 
 
-DECLARED = declared_in(LossOptions)
 # What the lecture's formula, as it is written, differs in.
 RAW = {"sum": True, "no_intercept": True, "no_standardize": True}

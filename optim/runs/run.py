@@ -115,6 +115,11 @@ class Run:
         return all(stepper.replays for stepper in self.steppers)
 
     @property
+    def has_batches(self) -> bool:
+        """Whether a stage samples rows, so that its full losses are not known until they are asked for."""
+        return any(stepper.batches for stepper in self.steppers)
+
+    @property
     def plain_step_cost(self) -> float:
         """About how many microseconds its dearest stage takes for a step on the plain loop."""
         return max(map(_step_cost, self.steppers))

@@ -36,6 +36,11 @@ class Ending(NamedTuple):
     reason: str = ""  # of a Halt
     timed_out: bool = False
 
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether its steps or its gradient became small."""
+        return self.cause in ("stopped", "until")
+
 
 class Limits(NamedTuple):
     """What ends a stage."""

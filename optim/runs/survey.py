@@ -12,7 +12,7 @@ _POINTS_AN_OCTAVE = 16
 
 def is_sparse(run: Run) -> bool:
     large = run.problem.rows * run.problem.dimension > _SMALL_DATA
-    return large and any(stepper.batches for stepper in run.steppers)
+    return large and run.has_batches
 
 
 def thinning(first: int, last: int) -> Indices:

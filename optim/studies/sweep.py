@@ -11,12 +11,11 @@ import numpy as np
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.formula.parser import split_commas
-from gdtui.optim.methods.parameters import SEED
+from gdtui.optim.methods.parameters import SEED, SHARED_OPTIONS
 from gdtui.optim.methods.stage import Plan, Stage, usual_name
 from gdtui.optim.parameters import NUMBER, Parameter, whole
 from gdtui.optim.problems.catalog import ProblemSpec, load_problem
 from gdtui.optim.problems.objective import Objective
-from gdtui.optim.problems.options import DECLARED
 from gdtui.optim.progress import Progress, part_of, unwatched
 from gdtui.optim.runs.ensemble import Ensemble, Settings, shares_of
 from gdtui.optim.runs.run import Run, make_stepper
@@ -31,7 +30,7 @@ TARGET_MARGIN = 1e-6
 # A range that spans this factor is spaced by equal ratios.
 WIDE_RANGE = 20
 # What can be varied besides a stage's parameters.
-_OF_THE_RUN = {"l2": Parameter("l2", "", DECLARED["l2"].kind), "seed": SEED}
+_OF_THE_RUN = {"l2": Parameter("l2", "", SHARED_OPTIONS["l2"].kind), "seed": SEED}
 _COUNT = Parameter("the count of a range", "", whole(2, MAX_RUNS))
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def _best_of(
 
 def _price_of_a_loss(run: Run) -> float:
     """Only a mini-batch run does not know its losses."""
-    return run.problem.cost if any(stepper.batches for stepper in run.steppers) else 0.0
+    return run.problem.cost if run.has_batches else 0.0
 
 
 def _standing(run: Run, k: int) -> float:
@@ -90,7 +91,7 @@ def _standing(run: Run, k: int) -> float:
     ending = run.ending_at(k)
     if ending and (ending.cause == "blown" or ending.reason):
         return math.inf
-    if ending and ending.cause in ("stopped", "until"):
+    if ending and ending.is_at_rest:
         return run.loss(k)
     losses = run.measured(np.linspace(0.9 * k, k, _SAMPLES).round().astype(np.intp)).loss
     return float(losses[-1] if (np.diff(losses) <= 0).all() else losses.mean())
@@ -145,7 +146,7 @@ class _Shortfall:
         lowest = point(self._lowest)
         if self._has_run_off:
             return f"There is a local minimum at {lowest}, where the loss is {brief(bottom.loss)}."
-        if (limit := self._broken_limit()) is not None:
+        if (limit := self._broken_limit) is not None:
             which = "" if run.problem.convex else f", {lowest}"
             return f"η = {brief(stepper.lr, 6)} is not below 2/λmax = {brief(limit)} at the minimum{which}."
         if remedy and remedy.changes.get("schedule") == "" and stepper.search == "none":
@@ -157,6 +158,7 @@ class _Shortfall:
                 return f"Newton moves only where H curves, and as computed it has rank {rank} of {len(w)}."
         return ""
 
+    @cached_property
     def _broken_limit(self) -> float | None:
         """The η at which plain descent stops settling at the minimum, if this run's is that large."""
         stepper, H = self._stepper, self._bottom.H
@@ -173,7 +175,7 @@ class _Shortfall:
     def _changes(self) -> Iterator[Changes]:
         """The likeliest to work come first."""
         run, k, fault = self._run, self._k, self._fault
-        if (limit := self._broken_limit()) is not None:
+        if (limit := self._broken_limit) is not None:
             yield {"lr": brief(round_down(0.9 * limit))}
         is_cut_off = fault is Fault.UNFINISHED and not run.ending_at(k) and not self._has_run_off
         if is_cut_off and run.loss(k // 2) - self._standing >= _FAIR_PACE * self._gap:

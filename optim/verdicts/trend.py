@@ -64,7 +64,7 @@ def _fall(earlier: Vector, later: Vector) -> float:
 def _losses(run: Run, first: int, last: int) -> Vector:
     """Those from one step to another. On large data a mini-batch run gives a few, as each costs a pass."""
     steps = np.arange(first, last + 1)
-    if any(stepper.batches for stepper in run.steppers):
+    if run.has_batches:
         count = max(4, min(256, int(20_000 / run.problem.cost)))
         steps = np.unique(np.linspace(first, last, count).astype(np.intp))
     return run.measured(steps).loss

@@ -101,7 +101,7 @@ def judge(run: Run, step: int | None = None, progress: Progress = unwatched) -> 
 
 def _allowance(run: Run, k: int) -> float:
     problem, ending = run.problem, run.ending_at(k)
-    needs_hessians = ending and ending.cause in ("stopped", "until") and problem.dimension <= MAX_DENSE
+    needs_hessians = ending and ending.is_at_rest and problem.dimension <= MAX_DENSE
     return max(USUAL_ALLOWANCE, run.cost(k), _HESSIANS * problem.hessian_cost if needs_hessians else 0)
 
 

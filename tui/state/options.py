@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gdtui.optim.data.dataset import NAMES, DataOptions
+from gdtui.optim.data.dataset import NAMES
 from gdtui.optim.errors import InputError, unknown
 from gdtui.optim.formula.numbers import read_numbers
-from gdtui.optim.methods.parameters import MAX_STEPS, RUN_OPTIONS
+from gdtui.optim.methods.parameters import MAX_STEPS, SHARED_OPTIONS
 from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stage import usual_name
 from gdtui.optim.parameters import (
@@ -17,10 +17,8 @@ from gdtui.optim.parameters import (
     Kind,
     Parameter,
     choice,
-    declared_in,
     whole,
 )
-from gdtui.optim.problems.options import DECLARED
 from gdtui.optim.wording import exact
 from gdtui.tui.state.scene import DEFAULT_SETTINGS, MAX_RUNS
 
@@ -110,7 +108,7 @@ _DECLARED = [
     Option("at", "N", whole(0, MAX_STEPS), "the step to show", _DRAWN),
     *(
         Option(field.replace("_", "-"), metavar, kind, help, f"{_ALL} practice" if field == "seed" else _ALL)
-        for field, (kind, metavar, help) in (RUN_OPTIONS | declared_in(DataOptions) | DECLARED).items()
+        for field, (kind, metavar, help) in SHARED_OPTIONS.items()
     ),
     Option(
         "raw",

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -116,3 +117,13 @@ def test_a_row_loss_is_one_edit_and_runs_under_sgd_newton_and_every_view(tmp_pat
         heading, top, *_ = output(f"plot {scene} --at 3 --view {name}").splitlines()
         assert "mean exponential loss" in heading
         assert re.search("[A-Za-z]", top), f"{name} has no title"
+
+
+def test_no_two_public_classes_share_a_name():
+    names = Counter(
+        node.name
+        for path in SOURCES
+        for node in ast.parse((ROOT / path).read_text(encoding="utf-8")).body
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -11,7 +11,7 @@ from gdtui.optim.formula.program import OUT_OF_RANGE, Program
 from gdtui.optim.formula.tape import Tape
 from gdtui.optim.linalg import Vector
 from gdtui.optim.methods.steps import Steps
-from gdtui.optim.methods.tracing import Trace, parts_of, shaped_like
+from gdtui.optim.methods.tracing import TracedRule, parts_of, shaped_like
 from gdtui.optim.problems.objective import Objective
 
 # A longer formula would take longer to compile, or for a block of steps, than a key may.
@@ -79,7 +79,7 @@ class CompiledLoop:
         return Stretch(steps, g, shaped_like(memory, parts))
 
 
-def compiled_loop(traced: Trace | None, problem: Objective) -> CompiledLoop | None:
+def compiled_loop(traced: TracedRule | None, problem: Objective) -> CompiledLoop | None:
     """None unless the rule treats each weight by itself, and the problem is a formula."""
     if traced is None or traced.tape is None or problem.tape is None or len(problem.tape) > _LONGEST_TAPE:
         return None

@@ -14,7 +14,7 @@ from gdtui.optim.methods.compiled import CompiledLoop, compiled_loop
 from gdtui.optim.methods.method import Here, Method, Note
 from gdtui.optim.methods.rates import default_rate
 from gdtui.optim.methods.stage import Stage
-from gdtui.optim.methods.tracing import Trace, trace
+from gdtui.optim.methods.tracing import TracedRule, trace
 from gdtui.optim.problems.objective import Objective
 from gdtui.optim.wording import brief
 
@@ -125,7 +125,7 @@ class RuleStepper(Stepper):
             self.lr = default_rate(method, problem, start, batch)
 
     @cached_property
-    def trace(self) -> Trace | None:
+    def trace(self) -> TracedRule | None:
         """None unless a step is the rule alone, and the rule can be traced."""
         return trace(self.rule, self.memory) if self.search == "none" and not self.batches else None
 

@@ -21,7 +21,7 @@ _OPERATION_OF |= {np.absolute: "abs"} | {each.compute: name for name, each in OP
 _SOLVED = "solved"
 
 
-class Trace(NamedTuple):
+class TracedRule(NamedTuple):
     # From t, η, and one weight's w, g and parts of the memory, to its s and the new parts. None if the rule
     # also solves with the Hessian, which ties the weights together.
     tape: Tape | None
@@ -90,7 +90,7 @@ def shaped_like(memory: Any, parts: list[Any]) -> Any:
     return tuple(parts) if isinstance(memory, tuple) else parts[0]
 
 
-def trace(rule: Callable[..., Any], memory: Any) -> Trace | None:
+def trace(rule: Callable[..., Any], memory: Any) -> TracedRule | None:
     """`rule` has its parameters filled in, and `memory` is that before the first step."""
     if not all(isinstance(part, float) for part in parts_of(memory)):
         return None
@@ -111,4 +111,4 @@ def trace(rule: Callable[..., Any], memory: Any) -> Trace | None:
         return None
     roots = [each.expression for each in results]
     solves = any(part.name == _SOLVED for part in in_order(roots))
-    return Trace(None if solves else Tape(roots, names))
+    return TracedRule(None if solves else Tape(roots, names))

@@ -20,7 +20,7 @@ _GRADIENT = re.compile("(?<![a-z])g(?![a-z])")
 _KEPT_STEPS, _KEPT_NUMBERS = 300, 1 << 20
 
 
-class Line(NamedTuple):
+class Quantity(NamedTuple):
     name: str
     formula: str
     value: Any  # a number, a vector, a matrix, or the text of a user's state
@@ -38,7 +38,7 @@ class Explanation(NamedTuple):
     eta: float
     loss: float
     next_loss: float
-    lines: list[Line]
+    lines: list[Quantity]
     trials: list[Trial]
     rows: Indices | None  # of the mini-batch
     estimate: Vector  # the gradient that the rule was given
@@ -63,7 +63,7 @@ class _Notebook:
     """A Note that keeps what it is given."""
 
     def __init__(self) -> None:
-        self.lines: dict[str, Line] = {}
+        self.lines: dict[str, Quantity] = {}
         self.rows: Any = None
         self.trials: Any = []
 
@@ -75,7 +75,9 @@ class _Notebook:
         else:
             # Once there is an estimate, that is what a rule's g stands for.
             is_sampled = ESTIMATE in self.lines
-            self.lines[name] = Line(name, _GRADIENT.sub(ESTIMATE, formula) if is_sampled else formula, value)
+            self.lines[name] = Quantity(
+                name, _GRADIENT.sub(ESTIMATE, formula) if is_sampled else formula, value
+            )
         return value
 
 

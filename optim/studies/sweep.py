@@ -34,7 +34,7 @@ _OF_THE_RUN = {"l2": Parameter("l2", "", SHARED_OPTIONS["l2"].kind), "seed": SEE
 _COUNT = Parameter("the count of a range", "", whole(2, MAX_RUNS))
 
 
-class Axis(NamedTuple):
+class Varied(NamedTuple):
     stage: int | None  # None for l2 and seed, which belong to the whole run
     name: str
     values: list[str]
@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
     run: Callable[[], Run]  # which may have to be put together first
 
 
-def read_axes(model: Run, texts: Sequence[str], counts: Sequence[int] = ()) -> list[Axis]:
+def read_axes(model: Run, texts: Sequence[str], counts: Sequence[int] = ()) -> list[Varied]:
     """Reads each `lr=0.1,0.5`, `lr=1e-3..2` or `lr=1e-3..2:40`, and checks every value.
 
     `counts` gives the number of values in each range that does not say.
@@ -76,7 +76,7 @@ def read_axes(model: Run, texts: Sequence[str], counts: Sequence[int] = ()) -> l
     return axes
 
 
-def _read_axis(plan: Plan, text: str, count: int) -> Axis:
+def _read_axis(plan: Plan, text: str, count: int) -> Varied:
     name, _, given = (part.strip() for part in text.partition("="))
     # The last stage that sets it, or else the first that has it.
     setters = [i for i, stage in enumerate(plan) if usual_name(name) in map(usual_name, dict(stage.given))]
@@ -97,7 +97,7 @@ def _read_axis(plan: Plan, text: str, count: int) -> Axis:
     values = _spread(parameter, given, count) if ".." in given else list(filter(None, split_commas(given)))
     if not values:
         raise InputError(f"{quoted(text)} has no values; write {name}=0.1,0.5 or a range, {name}=1e-3..2")
-    return Axis(index, name, values)
+    return Varied(index, name, values)
 
 
 def _spread(parameter: Parameter, text: str, count: int) -> list[str]:
@@ -114,7 +114,7 @@ def _spread(parameter: Parameter, text: str, count: int) -> list[str]:
     return list(dict.fromkeys([brief(low, 15), *inner, brief(high, 15)]))
 
 
-def varied(plan: Plan, axes: Sequence[Axis], values: Sequence[str]) -> Plan:
+def varied(plan: Plan, axes: Sequence[Varied], values: Sequence[str]) -> Plan:
     """With values that `read_axes` has checked."""
     settings = [dict(stage.given) for stage in plan]
     for axis, value in zip(axes, values, strict=True):
@@ -125,7 +125,7 @@ def varied(plan: Plan, axes: Sequence[Axis], values: Sequence[str]) -> Plan:
     )
 
 
-def run_settings(axes: Sequence[Axis], values: Sequence[str]) -> dict[str, Any]:
+def run_settings(axes: Sequence[Varied], values: Sequence[str]) -> dict[str, Any]:
     """The values of l2 and seed, where those are varied."""
     pairs = zip(axes, values, strict=True)
     return {axis.name: _OF_THE_RUN[axis.name].read(value) for axis, value in pairs if axis.stage is None}
@@ -142,7 +142,7 @@ def default_target(problem: Objective, progress: Progress = unwatched) -> float 
     return None if best is None else best + TARGET_MARGIN
 
 
-def grid_of(axes: Sequence[Axis]) -> list[tuple[str, ...]]:
+def grid_of(axes: Sequence[Varied]) -> list[tuple[str, ...]]:
     return list(product(*(axis.values for axis in axes)))
 
 
@@ -151,7 +151,7 @@ class Sweep(NamedTuple):
 
     model: Run
     spec: ProblemSpec  # of the model's problem, which is loaded again for a seed that changes it
-    axes: Sequence[Axis]
+    axes: Sequence[Varied]
     target: float | None  # with none, each run has its own problem's default
     steps: int
 

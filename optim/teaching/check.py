@@ -91,7 +91,7 @@ class Comparison(NamedTuple):
     timed_out: bool = False
 
 
-class Outcome(NamedTuple):
+class Checked(NamedTuple):
     sides: "Sides"
     comparisons: list[Comparison]
     slip: Slip | None
@@ -250,19 +250,19 @@ def _is_visible(w: Vector, following: Vector) -> bool:
     return bool((np.abs(following - w) > _VISIBLE * _allowed(w, following)).any())
 
 
-def check(mine: Stage, reference: Stage) -> Outcome:
+def check(mine: Stage, reference: Stage) -> Checked:
     sides = matched(mine, reference)
     comparisons = []
     for case in CASES:
         comparison = compare(sides, case)
         comparisons.append(comparison)
         if comparison.failure and not comparison.difference:  # it would again, and a time-out takes seconds
-            return Outcome(sides, comparisons, None)
+            return Checked(sides, comparisons, None)
     if not any(each.steps or each.difference for each in comparisons):
         raise InputError(
             f"{sides.reference} takes no step that can be compared; give it usual settings, or none"
         )
-    return Outcome(sides, comparisons, _slip_behind(comparisons))
+    return Checked(sides, comparisons, _slip_behind(comparisons))
 
 
 @np.errstate(all="ignore")

@@ -17,15 +17,15 @@ _LECTURES_OPTIMIZERS = ("gd", "adagrad", "newton", "warm start", "sgd")
 _OWN, _LECTURE, _OTHER = range(3)
 
 
-class Choice(NamedTuple):
+class ListEntry(NamedTuple):
     label: str
     text: str  # as on the command line
     about: str
     group: int
 
 
-def _in_groups(choices: Iterable[tuple[str, str, str]], first: tuple[str, ...]) -> list[Choice]:
-    found = {label: Choice(label, text, about, _OTHER) for label, text, about in choices}
+def _in_groups(choices: Iterable[tuple[str, str, str]], first: tuple[str, ...]) -> list[ListEntry]:
+    found = {label: ListEntry(label, text, about, _OTHER) for label, text, about in choices}
     return [*(found.pop(label)._replace(group=_LECTURE) for label in first), *found.values()]
 
 
@@ -42,17 +42,17 @@ OPTIMIZERS = _in_groups(
 class Listing(NamedTuple):
     """A list as it stands. It has the user's own entry on top, even after they have moved off it."""
 
-    choices: list[Choice]
+    choices: list[ListEntry]
     current: int
-    can_run: Callable[[Choice], bool]  # as far as can be told without trying
-    scene_with: Callable[[Choice], Scene]
+    can_run: Callable[[ListEntry], bool]  # as far as can be told without trying
+    scene_with: Callable[[ListEntry], Scene]
     remember: Callable[[], None]  # the current entry's settings, for when the user comes back to it
 
 
 def problems(desk: Desk) -> Listing:
     scene, left = desk.scene, desk.left_problems
     own = [name for name in (*left, scene.problem) if name not in BUILT_IN][-1:]
-    choices = [Choice(name.rpartition("/")[2] if is_file(name) else name, name, "", _OWN) for name in own]
+    choices = [ListEntry(name.rpartition("/")[2] if is_file(name) else name, name, "", _OWN) for name in own]
     choices += PROBLEMS
     needs_rows = any(map(edits.samples, scene.optimizer))
 
@@ -77,7 +77,7 @@ def optimizers(desk: Desk) -> Listing:
     label = "warm start" if methods == ["gd", "newton"] else "→".join(methods)
     usual = {choice.label for choice in OPTIMIZERS}
     own = [name for name in (*left, label) if name not in usual][-1:]
-    choices = [*(Choice(name, "", "", _OWN) for name in own), *OPTIMIZERS]
+    choices = [*(ListEntry(name, "", "", _OWN) for name in own), *OPTIMIZERS]
 
     def remember() -> None:
         left.pop(label, None)
@@ -102,7 +102,7 @@ def choose(desk: Desk, listing: Listing, index: int) -> None:
     _go(desk, listing, [listing.choices[index]] if index != listing.current else [])
 
 
-def _go(desk: Desk, listing: Listing, choices: list[Choice]) -> None:
+def _go(desk: Desk, listing: Listing, choices: list[ListEntry]) -> None:
     desk.begin_gesture(desk.focus.value)
     if choices:
         listing.remember()

@@ -21,7 +21,7 @@ from gdtui.tui.app.forms import option_fields, with_options
 from gdtui.tui.state.scene import Scene
 
 
-class Columns(NamedTuple):
+class FileColumns(NamedTuple):
     names: Sequence[str]
     label: str
 
@@ -34,15 +34,15 @@ def _look(desk: Desk, scene: Scene) -> None:
     path = Path(os.path.expanduser(scene.problem))
     require_ordinary(path)
 
-    def work(progress: Progress) -> Columns | UnclearHeader | UnclearEncoding:
+    def work(progress: Progress) -> FileColumns | UnclearHeader | UnclearEncoding:
         try:
             with open_table(path, scene.spec.data, top_only=True) as source:
-                return Columns(source.names, likely_label(source, progress))
+                return FileColumns(source.names, likely_label(source, progress))
         except (UnclearHeader, UnclearEncoding) as unclear:
             return unclear
 
-    def ask(found: Columns | UnclearHeader | UnclearEncoding) -> None:
-        if isinstance(found, Columns):
+    def ask(found: FileColumns | UnclearHeader | UnclearEncoding) -> None:
+        if isinstance(found, FileColumns):
             _ask_columns(desk, scene, found)
         elif isinstance(found, UnclearEncoding):
             _ask_encoding(desk, scene, str(found))
@@ -64,7 +64,7 @@ def _ask_encoding(desk: Desk, scene: Scene, cause: str) -> None:
     desk.dialog.error = cause
 
 
-def _ask_columns(desk: Desk, scene: Scene, columns: Columns) -> None:
+def _ask_columns(desk: Desk, scene: Scene, columns: FileColumns) -> None:
     label = Field("label", columns.label, "the column to predict; the arrows change it", columns.names)
     options = option_fields(
         scene, ["positive", "decimal"], positive="the later value", decimal="as the file shows"

@@ -14,7 +14,7 @@ from gdtui.optim.hosting.process import confined
 from gdtui.optim.methods.script import load_script
 from gdtui.optim.methods.stage import Stage, usual_name
 from gdtui.optim.methods.stages import parse_plan, script_names
-from gdtui.optim.teaching.check import Comparison, Outcome, check, read_reference
+from gdtui.optim.teaching.check import Checked, Comparison, check, read_reference
 from gdtui.optim.wording import brief, counted, listed, point
 from gdtui.tui.commands.loading import files_in
 from gdtui.tui.output.console import Console
@@ -46,7 +46,7 @@ def main(request: Request, console: Console) -> int:
     return int(any(row["result"] != "agrees" for row in rows))
 
 
-def _check_file(word: str, reference: Stage) -> Outcome:
+def _check_file(word: str, reference: Stage) -> Checked:
     file = word if os.path.isfile(word) else min(script_names(word), default=word)
     with confined(file, FILE_SECONDS):
         return check(_stage_of(word), reference)
@@ -84,7 +84,7 @@ def _check_all(files: list[str], reference: Stage, console: Console) -> list[Row
     return rows
 
 
-def _detail(outcome: Outcome) -> str:
+def _detail(outcome: Checked) -> str:
     if outcome.result != "differs":
         return outcome.failure
     if outcome.slip:
@@ -107,7 +107,7 @@ def _report_all(rows: list[Row], kind: str, console: Console) -> None:
             console.say(f"{column}s: " + ", ".join(f"{name} {count}" for name, count in counts.most_common()))
 
 
-def _report(outcome: Outcome, console: Console) -> None:
+def _report(outcome: Checked, console: Console) -> None:
     mine, reference, pairing = outcome.sides
     console.table([("yours", _settings(mine)), ("reference", _settings(reference))])
     for own, name in pairing.items():

@@ -10,7 +10,7 @@ from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     cells: Sequence[str]
     ink: int = Ink.TEXT
 
@@ -61,7 +61,7 @@ class Columns(NamedTuple):
         return (" " * self.gap).join(parts)
 
 
-def draw_table(grid: Grid, y: int, rows: Sequence[Row], least: int = 0, gap: int = 2) -> int:
+def draw_table(grid: Grid, y: int, rows: Sequence[TableRow], least: int = 0, gap: int = 2) -> int:
     """Returns how wide it is. Columns that do not fit are left off."""
     columns = Columns.fitting([row.cells for row in rows], grid.glyphs, least=least)
     columns = columns._replace(gap=gap).within(grid.width)

@@ -39,7 +39,7 @@ class Block(NamedTuple):
     may_be_text: bool = False  # it was in lesson format 1, and still is if it will not do as anything else
 
 
-class Mistake(InputError):
+class LessonMistake(InputError):
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
 
@@ -130,7 +130,7 @@ def _code(token: Token, last_line: str, is_quoted: bool) -> Iterator[Block]:
     if token.type == "fence":
         is_closed = token.map[1] > first and last_line.strip(" \t>").startswith(token.markup)
         if not is_closed or (is_plainly_a_scene and _PAST_THE_FENCE.search(token.content)):
-            raise Mistake(first, "this code block is never closed")
+            raise LessonMistake(first, "this code block is never closed")
         first += 1
     if language in (*_SHELLS, *_OTHER_SHELLS):
         for command in _commands(first, token.content):

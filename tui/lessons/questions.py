@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"`([^`]+)`")
 
 
 @dataclass
-class Option:
+class Alternative:
     """One of the choices or, for numbers, the formulas of a wrong answer that the author foresees."""
 
     text: str
@@ -31,12 +31,12 @@ class Question:
     line: int
     under: str  # the label of the text that it stands in
     formulas: str = ""  # of the answer, unless it is a choice
-    options: list[Option] = field(default_factory=list)
+    options: list[Alternative] = field(default_factory=list)
     expected: Expected | None = None  # once it is worked out
     as_written: list[str] = field(default_factory=list)  # its paragraphs, in case it cannot be asked
 
     @property
-    def choices(self) -> list[Option]:
+    def choices(self) -> list[Alternative]:
         return [] if self.formulas else self.options
 
     @property
@@ -59,7 +59,7 @@ class Question:
         found = (_FORMULA.fullmatch if self.formulas else _BOX.match)(block.text)
         if found and block.marker.strip() and not block.marker.startswith(" "):
             text = found[1] if self.formulas else block.text[found.end() :]
-            self.options.append(Option(text, block.line, found[1].lower() == "x" and not self.formulas))
+            self.options.append(Alternative(text, block.line, found[1].lower() == "x" and not self.formulas))
         elif self.options and block.marker.startswith(" "):
             self.options[-1].reply = f"{self.options[-1].reply} {block.text}".strip()
         else:

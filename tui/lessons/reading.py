@@ -13,7 +13,7 @@ from gdtui.optim.methods.stages import script_names
 from gdtui.optim.problems.catalog import BUILT_IN, is_code, is_file, share_of
 from gdtui.tui.lessons.goals import Goal, first_step_that_meets, read_goal
 from gdtui.tui.lessons.lesson import Lesson, Page
-from gdtui.tui.lessons.markdown import LABEL, Block, Mistake, blocks
+from gdtui.tui.lessons.markdown import LABEL, Block, LessonMistake, blocks
 from gdtui.tui.lessons.quantities import Facts
 from gdtui.tui.lessons.questions import read_question
 from gdtui.tui.state.command_line import COMMANDS, read_line
@@ -41,7 +41,7 @@ def _at(path: Path, line: int) -> Iterator[None]:
 def read_lesson(path: Path) -> Lesson:
     try:
         found = list(_with_questions_joined(blocks(read_small(path))))
-    except Mistake as mistake:
+    except LessonMistake as mistake:
         raise InputError(f"{path}, {mistake}") from None
     try:
         return _lesson_of(path, found)

@@ -28,7 +28,7 @@ from gdtui.tui.state.session import Session
 from gdtui.tui.views.basin_colours import Painting, deepest, painted, split_answers
 from gdtui.tui.views.camera import Camera
 from gdtui.tui.views.path import PathView
-from gdtui.tui.views.refining import Question, Refiner
+from gdtui.tui.views.refining import MapRequest, Refiner
 from gdtui.tui.views.view import Offer, Offers, Pick
 
 _MOST_RUNS = 12_000
@@ -81,9 +81,9 @@ class BasinsView(PathView):
         return int(pane.width < _WIDE_PANE)
 
     def draw_ground(self, chart: Chart, shot: Shot, notes: list[str], session: Session) -> list[str]:
-        question = _question(chart.view, shot.plane, session)
+        request = _request(chart.view, shot.plane, session)
         try:
-            found = self._refiner.best_so_far(question, session)
+            found = self._refiner.best_so_far(request, session)
         except (Pending, InputError) as reason:
             self._painting = None
             return [str(reason)]
@@ -97,7 +97,7 @@ class BasinsView(PathView):
         names = shot.plane.names
         about = "from each start" if len(names) == 1 else f"from each start ({names[0]}, {names[1]})"
         choices = [*(f"from each start; {note}" for note in notes if note), about, "from each start"]
-        chart.subtitle(*(["updating…"] if found.question.key != question.key else choices))
+        chart.subtitle(*(["updating…"] if found.request.key != request.key else choices))
         chart.pane.attach(Offers("move the start", partial(_offers, painting, session)))
         return []
 
@@ -139,7 +139,7 @@ def _draw_key(chart: Chart, swatches: list[shading.Swatch]) -> None:
     flow(*lines, swatches)
 
 
-def _question(view: Viewport, plane: Plane, session: Session) -> Question:
+def _request(view: Viewport, plane: Plane, session: Session) -> MapRequest:
     run = session.run
     steps, plan = run.step_limit(session.scene.steps), pinned(run)
     # Newton's runs are short and the edges of its basins intricate, so it gets two starts across each cell.
@@ -159,7 +159,7 @@ def _question(view: Viewport, plane: Plane, session: Session) -> Question:
     key = subject, run.problem, plan, steps, run.tol, run.seed, run.most_passes
     affordable = min(_MOST_RUNS, affordable_runs(run, steps))
     shape = row_count, column_count
-    return Question(
+    return MapRequest(
         key, subject, shape, affordable, is_whole=False, is_quick=can_run_together(run), work=work
     )
 

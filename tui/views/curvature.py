@@ -6,7 +6,7 @@ from gdtui.optim.linalg import MAX_DENSE, RANK_CUTOFF, Vector
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.tables import Row, draw_table
+from gdtui.tui.drawing.tables import TableRow, draw_table
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import NotHere, View
 
@@ -50,12 +50,12 @@ def _draw_spectrum(inside: Grid, row: int, values: Vector, eta: float | None) ->
     shown = list(range(len(values)))
     if len(values) > room:
         shown = shown[: (room + 1) // 2] + shown[len(values) - room // 2 :]
-    rows = [Row(["", "value"] if eta is None else ["", "value", "1 - ηλ"], Ink.DIM)]
+    rows = [TableRow(["", "value"] if eta is None else ["", "value", "1 - ηλ"], Ink.DIM)]
     for i in shown:
         cells = [f"λ{i + 1}", brief(values[i])]
         if eta is not None:
             cells.append(brief(1 - eta * values[i]))
-        rows.append(Row(cells))
+        rows.append(TableRow(cells))
     left = draw_table(inside, row, rows, least=6) + 2
 
     sizes = np.log10(np.abs(values) / (np.abs(values).max() or 1.0))

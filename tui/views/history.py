@@ -5,7 +5,7 @@ import numpy as np
 from gdtui.optim.runs.survey import is_sparse
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
-from gdtui.tui.drawing.tables import Row, draw_table, figure_or_dash
+from gdtui.tui.drawing.tables import TableRow, draw_table, figure_or_dash
 from gdtui.tui.state.session import Session
 from gdtui.tui.views.view import Clickable, Pick, View
 
@@ -31,11 +31,11 @@ class HistoryView(View):
         columns = [history.eta[steps], history.loss[steps], *(history.w[steps, i] for i in weights)]
         columns += [grad_norms, history.step_norm[steps]]
         names = [session.problem.weights[i][:9] for i in weights]
-        rows = [Row(["t", "η", "loss", *names, "‖g‖", "‖s‖"], Ink.DIM)]
+        rows = [TableRow(["t", "η", "loss", *names, "‖g‖", "‖s‖"], Ink.DIM)]
         digits = 8 if inside.width >= 56 else 7
         for step, values in zip(steps.tolist(), np.column_stack(columns).tolist(), strict=True):
             cells = [figure_or_dash(value, digits) for value in values]
-            rows.append(Row([str(step), *cells], Ink.CHOSEN if step == k else Ink.TEXT))
+            rows.append(TableRow([str(step), *cells], Ink.CHOSEN if step == k else Ink.TEXT))
         draw_table(inside, 0, rows, gap=2 if inside.width >= 44 else 1)
         table = inside.part(0, 1, inside.width, len(steps))
         table.attach(Clickable(lambda _, row: Pick(step=first + row - table.box.y)))

@@ -23,7 +23,7 @@ _FIRST_RUNS, _FIRST_SHARE = 400, 1 / 12
 _SLOW_PASS = 1.5
 
 
-class Question(NamedTuple):
+class MapRequest(NamedTuple):
     key: object  # all that the answers depend on
     subject: object  # a map of the same subject is worth showing until this one is there
     shape: tuple[int, int]
@@ -49,14 +49,14 @@ class Question(NamedTuple):
 
 
 class Map(NamedTuple):
-    question: Question
+    request: MapRequest
     stride: int  # a run was made in every so many rows and columns
     answers: Matrix  # by the row and the column of each such run
     is_final: bool
 
     def standing_for(self, axis: int, count: int) -> Indices:
         """For each of so many places spread along an axis, the nearest row or column of the answers."""
-        places = ((np.arange(count) + 0.5) * self.question.shape[axis] / count).astype(np.intp)
+        places = ((np.arange(count) + 0.5) * self.request.shape[axis] / count).astype(np.intp)
         nearest: Indices = np.minimum(
             (places + self.stride // 2) // self.stride, self.answers.shape[axis] - 1
         )
@@ -70,51 +70,51 @@ class Map(NamedTuple):
 class Refiner:
     def __init__(self, name: str) -> None:
         self._name = name
-        self._begun: Question | None = None  # whose first pass is under way
+        self._begun: MapRequest | None = None  # whose first pass is under way
         self._shown: Map | None = None
 
-    def best_so_far(self, question: Question, session: Session) -> Map:
-        """It may answer an earlier question on the same subject. Raises Pending if there is none."""
+    def best_so_far(self, request: MapRequest, session: Session) -> Map:
+        """It may answer an earlier request on the same subject. Raises Pending if there is none."""
         begun = self._begun
-        if self._shown and self._shown.question.subject != question.subject:
+        if self._shown and self._shown.request.subject != request.subject:
             self._shown = None
         try:
             # A slider that is held outruns the first pass, which must finish if the map is to follow.
-            if begun and begun.is_quick and begun.key != question.key and begun.subject == question.subject:
+            if begun and begun.is_quick and begun.key != request.key and begun.subject == request.subject:
                 with suppress(InputError):
                     self._shown = self._pass(begun, None, session)
-            if not self._shown or self._shown.question.key != question.key:
-                self._begun = question
-                self._shown = self._pass(question, None, session)
+            if not self._shown or self._shown.request.key != request.key:
+                self._begun = request
+                self._shown = self._pass(request, None, session)
             self._begun = None
             while not self._shown.is_final:
-                self._shown = self._pass(question, self._shown, session)
+                self._shown = self._pass(request, self._shown, session)
         except Pending:
             if not self._shown or session.jobs.is_cancelled((self._name, session.problem)):
                 raise
         return self._shown
 
-    def _pass(self, question: Question, coarser: Map | None, session: Session) -> Map:
-        stride = coarser.stride // 2 if coarser else question.first_stride
-        work = partial(_refined, question, stride, coarser)
-        return session.ask(self._name, session.problem, (question.key, stride), work, math.inf, self._name)
+    def _pass(self, request: MapRequest, coarser: Map | None, session: Session) -> Map:
+        stride = coarser.stride // 2 if coarser else request.first_stride
+        work = partial(_refined, request, stride, coarser)
+        return session.ask(self._name, session.problem, (request.key, stride), work, math.inf, self._name)
 
 
-def _refined(question: Question, stride: int, coarser: Map | None, progress: Progress) -> Map:
+def _refined(request: MapRequest, stride: int, coarser: Map | None, progress: Progress) -> Map:
     """Only the runs that the coarser map lacks are made."""
-    is_new = np.ones([math.ceil(size / stride) for size in question.shape], bool)
+    is_new = np.ones([math.ceil(size / stride) for size in request.shape], bool)
     if coarser:
         is_new[::2, ::2] = False
     rows, columns = np.nonzero(is_new)
     made, began = is_new.size - len(rows), thread_time()
 
     def report(share: float) -> None:
-        progress((made + share * len(rows)) / question.runs_at(question.last_stride))
+        progress((made + share * len(rows)) / request.runs_at(request.last_stride))
 
-    found = question.work(rows * stride, columns * stride, report)
+    found = request.work(rows * stride, columns * stride, report)
     answers = np.empty((*is_new.shape, found.shape[1]))
     answers[is_new] = found
     if coarser:
         answers[::2, ::2] = coarser.answers
-    is_slow = not question.is_whole and thread_time() - began > _SLOW_PASS
-    return Map(question, stride, answers, is_final=is_slow or stride == question.last_stride)
+    is_slow = not request.is_whole and thread_time() - began > _SLOW_PASS
+    return Map(request, stride, answers, is_final=is_slow or stride == request.last_stride)

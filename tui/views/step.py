@@ -10,7 +10,7 @@ import numpy as np
 
 from gdtui.optim.charts.labels import method_name
 from gdtui.optim.linalg import Indices, norm
-from gdtui.optim.runs.explain import Explanation, Line
+from gdtui.optim.runs.explain import Explanation, Quantity
 from gdtui.optim.verdicts.verdict import Verdict
 from gdtui.optim.wording import brief, counted, listed
 from gdtui.tui.drawing.grid import Grid
@@ -88,7 +88,7 @@ def _draw_verdict(pane: Grid, verdict: Verdict, session: Session) -> None:
     if inside.height - row >= 2:
         names = pane.part(2, row + 1, inside.width + 1, 1)
         values = inside.part(0, row + 1, inside.width, 1)
-        _draw_lines(names, values, [Line("w", "", run.history.w[k])], session)
+        _draw_lines(names, values, [Quantity("w", "", run.history.w[k])], session)
 
 
 def _draw_remark(inside: Grid, row: int, remark: str, move: Explanation) -> None:
@@ -99,15 +99,15 @@ def _draw_remark(inside: Grid, row: int, remark: str, move: Explanation) -> None
         inside.write(end, row, _A_RISE, Ink.BAD)
 
 
-def _hidden_arithmetic(move: Explanation) -> list[Line]:
+def _hidden_arithmetic(move: Explanation) -> list[Quantity]:
     """w, and then each vector or matrix as a row of unknowns."""
     w, *rest = arithmetic(move)
     unknowns = np.full(len(move.w), None)
     return [w, *(line._replace(value=unknowns) for line in rest if np.ndim(line.value))]
 
 
-def arithmetic(move: Explanation) -> list[Line]:
-    return [Line("w", "", move.w), Line("g", "∇ℓ", move.g), *move.lines]
+def arithmetic(move: Explanation) -> list[Quantity]:
+    return [Quantity("w", "", move.w), Quantity("g", "∇ℓ", move.g), *move.lines]
 
 
 def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
@@ -162,7 +162,7 @@ def _drops(move: Explanation, digits: int) -> str:
     return f"{_DROP} promised {brief(move.promised, digits)}, achieved {brief(achieved, digits)}"
 
 
-def label(line: Line) -> str:
+def label(line: Quantity) -> str:
     return f"{line.name} = {line.formula}" if line.formula else line.name
 
 
@@ -171,7 +171,7 @@ class _Used(NamedTuple):
     columns: int  # one for each weight that is shown
 
 
-def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Line], session: Session, taken: int = 0) -> _Used:
+def _draw_lines(edge: Grid, grid: Grid, lines: Sequence[Quantity], session: Session, taken: int = 0) -> _Used:
     """Quantities down, weights across. The edge's first `taken` columns are in use."""
     names, dimension = session.problem.weights, session.problem.dimension
     per_weight = [line for line in lines if np.shape(line.value) in ((dimension,), (dimension, dimension))]

@@ -14,12 +14,12 @@ from gdtui.optim.progress import Progress
 from gdtui.optim.runs.ensemble import can_run_together
 from gdtui.optim.runs.run import Run, make_stepper
 from gdtui.optim.studies.effort import affordable_runs
-from gdtui.optim.studies.sweep import MAX_RUNS, Axis, Sweep, read_axes, run_settings, varied
+from gdtui.optim.studies.sweep import MAX_RUNS, Sweep, Varied, read_axes, run_settings, varied
 from gdtui.optim.verdicts.verdict import VERDICTS
 from gdtui.optim.wording import brief
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.refining import Question, Refiner
+from gdtui.tui.views.refining import MapRequest, Refiner
 from gdtui.tui.views.sweep_charts import Findings, draw_curves, draw_map, room_for_values
 from gdtui.tui.views.view import Clickable, Offer, Offers, Pick, View
 
@@ -41,9 +41,9 @@ class SweepView(View):
         run, scene = session.run, session.scene
         steps, key = run.step_limit(scene.steps), (scene.vary, scene.steps, pane.width, pane.height)
         axes = session.ask("axes", run, key, lambda _: _axes(run, scene.vary, steps, pane), 0)
-        question = _question(Sweep(run, scene.spec, axes, scene.target, steps), session)
-        found = self._refiner.best_so_far(question, session)
-        findings = Findings(axes, found, is_stale=found.question.key != question.key)
+        request = _request(Sweep(run, scene.spec, axes, scene.target, steps), session)
+        found = self._refiner.best_so_far(request, session)
+        findings = Findings(axes, found, is_stale=found.request.key != request.key)
         draw = draw_curves if len(axes) == 1 else draw_map
         place_at = draw(pane, findings, session)
 
@@ -70,7 +70,7 @@ def default_ranges(run: Run) -> list[str]:
     return [f"lr={brief(lowest, 1)}..{brief(highest, 1)}", *decays[:1]]
 
 
-def _axes(run: Run, vary: tuple[str, ...], steps: int, pane: Grid) -> list[Axis]:
+def _axes(run: Run, vary: tuple[str, ...], steps: int, pane: Grid) -> list[Varied]:
     texts = vary or default_ranges(run)
     try:
         axes = read_axes(run, texts)
@@ -86,7 +86,7 @@ def _axes(run: Run, vary: tuple[str, ...], steps: int, pane: Grid) -> list[Axis]
         return axes
 
 
-def _question(sweep: Sweep, session: Session) -> Question:
+def _request(sweep: Sweep, session: Session) -> MapRequest:
     run, axes, scene = sweep.model, sweep.axes, session.scene
     # Runs that differ only in the varied value share one sweep.
     first = varied(run.plan, axes, [axis.values[0] for axis in axes])
@@ -107,7 +107,7 @@ def _question(sweep: Sweep, session: Session) -> Question:
     is_whole = math.prod(shape) <= _FEW_RUNS or any(":" in text or ".." not in text for text in scene.vary)
     subject = run.problem.name, [stage.method for stage in run.plan], axes
     affordable, work = affordable_runs(run, sweep.steps), partial(_answers, sweep)
-    return Question(key, subject, shape, affordable, is_whole, can_run_together(run), work)
+    return MapRequest(key, subject, shape, affordable, is_whole, can_run_together(run), work)
 
 
 def _answers(sweep: Sweep, firsts: Indices, seconds: Indices, progress: Progress) -> Matrix:
@@ -134,7 +134,7 @@ def _offered(findings: Findings) -> list[tuple[int, int]]:
     return list(dict.fromkeys([findings.best or spread[0], *spread]))
 
 
-def _varies_a_stage(axes: Sequence[Axis]) -> bool:
+def _varies_a_stage(axes: Sequence[Varied]) -> bool:
     return any(axis.stage is not None for axis in axes)
 
 

@@ -36,7 +36,7 @@ _BROKEN = [VERDICTS.index(name) for name in ("diverged", "undefined", "failed")]
 class Findings:
     """What a sweep has found so far. Each array has a row for each value of the first parameter."""
 
-    def __init__(self, axes: Sequence[sweep.Axis], found: Map, is_stale: bool) -> None:
+    def __init__(self, axes: Sequence[sweep.Varied], found: Map, is_stale: bool) -> None:
         self.axes, self.map, self.is_stale = axes, found, is_stale
         verdicts, self.losses, self.steps, self._targets = np.moveaxis(found.answers, -1, 0)
         self.verdicts = verdicts.astype(int)
@@ -218,16 +218,16 @@ def _loss_axis(losses: Vector) -> Axis:
     return linear(extent.low - pad, extent.high + pad)
 
 
-def _symbol(axis: sweep.Axis) -> str:
+def _symbol(axis: sweep.Varied) -> str:
     return SYMBOLS.get(axis.name, axis.name)
 
 
-def _places(axis: sweep.Axis) -> Axis:
+def _places(axis: sweep.Varied) -> Axis:
     """Each value has the same room, whatever its size."""
     return Axis(-0.5, len(axis.values) - 0.5)
 
 
-def _numbers(axis: sweep.Axis) -> Vector | None:
+def _numbers(axis: sweep.Varied) -> Vector | None:
     """Its values, if they are numbers in order."""
     try:
         numbers = np.array(axis.values, float)
@@ -241,7 +241,7 @@ def _place_of(numbers: Vector, value: float) -> float:
     return float(np.interp(value, numbers[order], order, left=np.nan, right=np.nan))
 
 
-def _own_place(axis: sweep.Axis, session: Session) -> float:
+def _own_place(axis: sweep.Varied, session: Session) -> float:
     """Where the selected run's own value lies on an axis; NaN if nowhere."""
     run, numbers = session.run, _numbers(axis)
     if axis.stage is None:
@@ -252,7 +252,7 @@ def _own_place(axis: sweep.Axis, session: Session) -> float:
     return _place_of(numbers, value) if numbers is not None and isinstance(value, int | float) else math.nan
 
 
-def _ticks(axis: sweep.Axis, most: int) -> Ticks:
+def _ticks(axis: sweep.Varied, most: int) -> Ticks:
     numbers, count = _numbers(axis), len(axis.values)
     if numbers is None or count <= _FEW_VALUES:
         return tuple(((place + 0.5) / count, value[:9]) for place, value in enumerate(axis.values))

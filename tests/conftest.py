@@ -7,6 +7,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from tests.support.student import PRESENT
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
@@ -26,3 +28,10 @@ def state_folder(tmp_path_factory, monkeypatch):
     if sys.platform == "darwin":
         monkeypatch.setenv("HOME", str(home))
     return home / "state"
+
+
+@pytest.fixture(autouse=True)
+def students_leave():
+    yield
+    while PRESENT:
+        PRESENT[-1].leave()

@@ -22,19 +22,19 @@ LAYERS = [
     *(f"optim.{name}" for name in ("blocks", "formula", "parameters", "hosting", "data")),
     *(f"optim.{name}" for name in ("problems", "methods", "runs", "verdicts", "studies")),
     *(f"optim.{name}" for name in ("charts", "teaching", "api", "__init__")),
-    *(f"tui.{name}" for name in ("__init__", "drawing", "state", "output", "views", "lessons", "app")),
-    *(f"tui.{name}" for name in ("terminal", "commands", "main", "entry")),
+    *(f"tui.{name}" for name in ("__init__", "drawing", "state", "output", "views", "lessons")),
+    *(f"tui.{name}" for name in ("terminal", "app", "commands", "main", "entry")),
 ]
 LIBRARIES = {
     "numpy": "",
     "chardet": "optim/data/text.py",
-    "markdown_it": "tui/lessons/markdown.py",
+    "markdown_it": ("tui/lessons/markdown.py", "tui/app/widgets/prose.py"),
     "matplotlib": "optim/charts/figure.py",
     "python_calamine": "optim/data/workbook.py",
     "platformdirs": "tui/lessons/record.py",
     "plotext": "tui/drawing/gate.py",
-    "rich": "tui/output/pictures.py",
-    "textual": "tui/terminal/",
+    "rich": ("tui/output/pictures.py", "tui/terminal/", "tui/app/"),
+    "textual": ("tui/terminal/", "tui/app/"),
     "threadpoolctl": "optim/blocks.py",
 }
 SOURCES = sorted(

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from gdtui.optim import minimize
-from gdtui.tui.app.actions import GROUPS
+from gdtui.tui.app.keys import GROUPS
 from gdtui.tui.state.command_line import COMMANDS
 from gdtui.tui.views.registry import all_views
 from tests.support.command import ROOT, gdtui
@@ -62,10 +62,10 @@ def test_every_python_example_holds(code):
 
 def test_the_example_lesson_can_be_won(examples):
     student = opened(examples / "week3.md")
-    for _ in student.desk.study.lesson.pages:
-        assert not student.press("}").desk.study.is_done
+    for _ in student.study.lesson.pages:
+        assert not student.press("}<escape>").study.is_done
         finish(student)
-        assert student.desk.study.is_done
+        assert student.study.is_done
         student.press("<enter>")
 
 
@@ -79,7 +79,6 @@ def test_the_readmes_picture_is_what_its_command_makes(examples):
 
 def test_the_manual_names_every_key_and_view():
     page = (ROOT / "docs" / "app.md").read_text(encoding="utf-8")
-    keys = [
-        key for group in GROUPS.values() for binding in group for key in binding.keys.split() if len(key) == 1
-    ]
+    keys = [command.keys.split()[0] for group in GROUPS.values() for command in group]
+    keys = [key for key in keys if len(key) == 1 and key not in "234567"]
     assert [name for name in (*keys, *all_views()) if f"`{name}`" not in page] == []

@@ -50,14 +50,14 @@ def choose_plane(run: Run, step: int, pair: Sequence[int], minima: Sequence[Vect
     problem, start = run.problem, run.start
     if problem.dimension <= 2 or pair:
         return _pair_plane(problem, pair or range(problem.dimension), start, minima)
-    if has_goal(run, minima):
-        return _plane_towards(minima[0], problem, start)
+    if has_goal(start, minima):
+        return plane_towards(minima[0], problem, start)
     return main_plane(run, step)
 
 
-def has_goal(run: Run, minima: Sequence[Vector]) -> bool:
+def has_goal(start: Vector, minima: Sequence[Vector]) -> bool:
     """Whether a minimum is known, apart from the start."""
-    return bool(minima) and norm(minima[0] - run.start) > _IN_PLANE * (1 + norm(run.start))
+    return bool(minima) and norm(minima[0] - start) > _IN_PLANE * (1 + norm(start))
 
 
 def settled_step(run: Run, step: int) -> int:
@@ -88,7 +88,7 @@ def _pair_plane(problem: Objective, pair: Sequence[int], start: Vector, minima: 
     return Plane.through(anchor, axes, names, f"Slice: {names[1]} against {names[0]}", *notes)
 
 
-def _plane_towards(minimum: Vector, problem: Objective, start: Vector) -> Plane:
+def plane_towards(minimum: Vector, problem: Objective, start: Vector) -> Plane:
     """It holds the start, the minimum and the first way downhill, so distances among those are true."""
     towards = (minimum - start) / norm(minimum - start)
     downhill = -problem.gradient_at(start)

@@ -2,13 +2,15 @@
 
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.lessons.reading import check_lesson, read_lesson
+from gdtui.tui.lessons.record import Record
+from gdtui.tui.lessons.tutor import Tutor
 from tests.support.student import Student
 
 
 def opened(path, record=None, index=None, **settings):
     lesson = read_lesson(path)
     check_lesson(lesson)
-    return Student(study=Study(lesson, record, index), **settings)
+    return Student(tutor=Tutor(record or Record(), Study(lesson, record, index)), **settings)
 
 
 def right_keys(question):
@@ -20,7 +22,7 @@ def right_keys(question):
 
 def finish(student):
     """Answers the page's question and plays its solution. Returns the screens on the way."""
-    study, screens = student.desk.study, [student.text]
+    study, screens = student.study, [student.text]
     for _ in range(2):
         if not study.is_done:
             screens.append(

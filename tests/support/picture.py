@@ -4,19 +4,39 @@ import re
 
 import numpy as np
 
-from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.drawing.ansi import plain
+from gdtui.tui.drawing.glyphs import BRAILLE
+from gdtui.tui.drawing.look import Look
+from gdtui.tui.drawing.palettes import DARK, Ink
+from gdtui.tui.state.command_line import read_line
+from gdtui.tui.state.jobs import Jobs
+from gdtui.tui.state.race import build_race
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.panes import draw_panes
+from gdtui.tui.views.registry import Views
 from tests.support.student import Student
 
 NUMBER = r"-?[\d.]+(?:e-?\d+)?"
 ALONG = {"w": 0, "w+s": 1, "w+2s": 2, "w+4s": 4}
 
 
+def plotted(arguments, size, glyphs=BRAILLE, palette=DARK):
+    session = Session(build_race(read_line(f"gdtui {arguments}")), Jobs())
+    session.catch_up()
+    return draw_panes(session, Views(), *size, Look(glyphs, palette))
+
+
 class Picture:
     """The first chart of a scene, which is shown at the whole width."""
 
-    def __init__(self, arguments, log=False, size=(100, 44), keys="", **look):
-        self.student = Student(arguments, size, **look).press(keys)
-        self.text, self.grid = self.student.text, self.student.grid
+    def __init__(self, arguments, log=False, size=(100, 44), keys=None, **look):
+        """With `keys` it is in the app, after those. Without, it is as gdtui plot draws it."""
+        if keys is None:
+            self.grid = plotted(arguments, size, **look)
+            self.text = plain(self.grid)
+        else:
+            self.student = Student(f"{arguments} --full", size, **look).press(keys)
+            self.text, self.grid = self.student.text, self.student.grid
         lines = self.text.splitlines()
         self.top = next(row for row, line in enumerate(lines) if line[0] in "╭┌+") + 1
         # The canvas ends at the labels of x, or at the frame.

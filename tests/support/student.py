@@ -1,57 +1,145 @@
-"""The app without a terminal: keys in, screen text out, and all work done at once."""
+"""The app under Textual's pilot: keys in, screen text out, and all work done at once."""
 
+import asyncio
 import re
 
-from gdtui.tui.app import controls
-from gdtui.tui.app.desk import Desk
-from gdtui.tui.drawing.ansi import plain
+from textual import events
+from textual.keys import _character_to_key
+
+from gdtui.tui.app.debugger import Debugger
+from gdtui.tui.app.widgets.chart_pane import ChartPane
 from gdtui.tui.drawing.glyphs import BRAILLE
+from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import DARK
+from gdtui.tui.lessons.record import Record
+from gdtui.tui.lessons.tutor import Tutor
 from gdtui.tui.state.command_line import read_line
-from gdtui.tui.state.jobs import Jobs
 from gdtui.tui.state.race import build_race
+
+PRESENT = []  # the students whose apps are still open
 
 
 class Student:
-    def __init__(self, arguments="", size=(80, 24), glyphs=BRAILLE, study=None, palette=DARK):
-        scene = study.page.scene if study else read_line(f"gdtui {arguments}")
-        self.desk = Desk(build_race(scene), Look(glyphs, palette), Jobs(), study)
-        self.desk.size = size
-        self.session = self.desk.session
+    def __init__(self, arguments="", size=(80, 24), glyphs=BRAILLE, tutor=None, palette=DARK, threads=False):
+        tutor = tutor or Tutor(Record())
+        scene = read_line(f"gdtui {arguments}")
+        scene = tutor.study.page.scene if tutor.study else tutor.practice.scene if tutor.practice else scene
+        self.app = Debugger(build_race(scene), Look(glyphs, palette), tutor)
+        self.session = self.app.session
+        if not threads:
+            self.session.jobs._wake = None
+        self._loop = asyncio.new_event_loop()
+        self._asked = asyncio.Queue()
+        self._sitting = self._loop.create_task(self._sit(size))
+        PRESENT.append(self)
         self.look()
 
+    async def _sit(self, size):
+        async with self.app.run_test(size=size) as self.pilot:
+            while job := await self._asked.get():
+                act, done = job
+                await act()
+                await self._until_still()
+                done.set_result(None)
+
+    async def _until_still(self):
+        self.app.wake()
+        while not (self.app.crash or self.app.return_code is not None):
+            await self.app.is_still.wait()
+            if self.app.is_still.is_set():
+                break
+
+    def _do(self, act):
+        done = self._loop.create_future()
+        self._asked.put_nowait((act, done))
+        waiting = asyncio.wait([done, self._sitting], timeout=150, return_when=asyncio.FIRST_COMPLETED)
+        self._loop.run_until_complete(waiting)
+        if self.app.crash:
+            raise self.app.crash
+        assert done.done(), self._sitting.done() and self._sitting.result()
+        self.text = "".join("".join(row.cells).rstrip() + "\n" for row in self.app.painter.rows)
+        return self
+
+    def leave(self):
+        PRESENT.remove(self)
+        self._asked.put_nowait(None)
+        self._loop.run_until_complete(asyncio.wait([self._sitting]))
+        if rest := [task for task in asyncio.all_tasks(self._loop) if task.cancel()]:
+            self._loop.run_until_complete(asyncio.wait(rest))
+        self._loop.close()
+
+    def send(self, *inputs):
+        """All at once, as in one packet."""
+
+        async def act():
+            for each in inputs:
+                await self.app.on_event(each)
+
+        return self._do(act)
+
     def look(self):
-        self.desk.tick()
-        self.grid = controls.frame(self.desk)
-        self.text = plain(self.grid)
+        return self.send()
+
+    def wait(self):
+        """Until no job is running, and no key is waiting."""
+        while self.session.jobs.running or self.app.turns or self.app.is_loading:
+            self._do(lambda: asyncio.sleep(0.01))
+        return self.look()
 
     def press(self, keys):
         """Characters, with named keys in angle brackets: "e0.5<enter>"."""
-        for name, character in re.findall(r"<([a-z+]{2,})>|(.)", keys):
-            controls.press(self.desk, name or character)
-            self.look()
+        for key in key_events(keys):
+            self.send(key)
         return self
 
-    def click_on(self, text):
-        row, line = next((row, line) for row, line in enumerate(self.text.splitlines()) if text in line)
-        return self.click(line.index(text), row)
+    def paste(self, text):
+        return self.send(events.Paste(text))
 
-    def click(self, column, row):
-        controls.click(self.desk, column, row)
-        self.look()
-        return self
+    def resize(self, columns, rows):
+        return self._do(lambda: self.pilot.resize_terminal(columns, rows))
+
+    def mouse(self, kind, column, row):
+        return self.send(kind(None, column, row, 0, 0, 1, False, False, False))
+
+    def hold(self, column, row):
+        return self.mouse(events.MouseDown, column, row)
 
     def drag(self, column, row):
-        controls.drag(self.desk, column, row)
-        self.look()
-        return self
+        return self.mouse(events.MouseMove, column, row)
+
+    def click(self, column, row):
+        return self.hold(column, row).mouse(events.MouseUp, column, row)
+
+    def wheel(self, column, row, by):
+        return self.mouse(events.MouseScrollDown if by > 0 else events.MouseScrollUp, column, row)
+
+    def place_of(self, text):
+        row, line = next((row, line) for row, line in enumerate(self.text.splitlines()) if text in line)
+        return line.index(text), row
+
+    def click_on(self, text):
+        return self.click(*self.place_of(text))
+
+    @property
+    def grid(self):
+        """The charts' cells with their inks, each at its place on the screen."""
+        grid = Grid.blank(*self.app.size, self.app.look)
+        for pane in self.app.main.query(ChartPane):
+            if pane.region.area:
+                grid.paste_at(pane.region.x, pane.region.y, pane.picture)
+        return grid
+
+    @property
+    def reversed_words(self):
+        rows = (zip(*row, strict=True) for row in self.app.painter.rows)
+        return "".join(cell if "7" in brush.effect else " " for row in rows for cell, brush in row).split()
 
     def pane(self, title):
         """The lines inside the frame whose title begins so."""
         lines = self.text.splitlines()
         top, found = next(
-            (y, found) for y, line in enumerate(lines) if (found := re.search(f"[╭┌+] {title}", line))
+            (y, found) for y, line in enumerate(lines) if (found := re.search(f"[╭┌+][─-]? {title}", line))
         )
         left = found.start()
         bottom = next(y for y in range(top + 1, len(lines)) if lines[y][left] in "╰└+")
@@ -63,10 +151,27 @@ class Student:
         return " ".join(" ".join(self.pane(title)).split())
 
     @property
+    def footer(self):
+        return self.text.splitlines()[-1]
+
+    @property
+    def scene(self):
+        return self.app.scene
+
+    @property
+    def study(self):
+        return self.app.tutor.study
+
+    @property
     def optimizers(self):
-        return self.desk.scene.optimizer
+        return self.scene.optimizer
 
     @property
     def w(self):
         run = self.session.run
         return run.history.w[self.session.place(run)].tolist()
+
+
+def key_events(keys):
+    for name, character in re.findall(r"<([a-z+]{2,})>|(.)", keys):
+        yield events.Key(name, None) if name else events.Key(_character_to_key(character), character)

@@ -12,22 +12,24 @@ from tests.support.pty_terminal import ENTER, ESCAPE, GDTUI, Terminal, opened
 BRAILLE = re.compile("[\u2801-\u28ff]")
 
 
-def tour(arguments="", **env):
-    """All that is sent while every view and dialog is shown."""
+def tour(arguments="", screens=None, **env):
+    """All that is sent while every view and dialog is shown. `screens` is given the text of each."""
     with opened(f"iris -o adam:batch=4 -o newton {arguments}", answers=True, **env) as term:
         for keys in [
             "nn",
             *(f"v{name}{ENTER}" for name, view in all_views().items() if view.is_in_menu),
-            *"foaecdisw?L",
+            *"foaecdisw?L:P",
             f"L{ENTER}n",
             "!",
             f"e-1{ENTER}",
         ]:
             term.send(keys)
             term.wait_until(lambda: term.read(quiet=0.03) == 0, "a still screen", quiet=0.03)
-            if "esc closes" in term.text:
+            if screens is not None:
+                screens.append(term.text)
+            if " esc " in term.screen.display[-1]:
                 term.send(ESCAPE)
-                term.wait_until(lambda: "esc closes" not in term.text, "no dialog")
+                term.wait_until(lambda: " esc " not in term.screen.display[-1], "no dialog")
         term.send("\x03")
         assert term.wait_for_exit() == 0
         return term.output
@@ -86,9 +88,10 @@ def test_the_linux_console_gets_only_glyphs_of_its_fonts_and_16_colours():
 def test_seven_bit_terminals_get_mathematics_spelled_out(arguments, env):
     with Terminal([GDTUI, "run", "iris", "--steps", "1", *arguments.split()], **env) as term:
         assert term.wait_for_exit() == 0
-    output = tour(arguments, **env) + term.output
-    assert output.isascii()
-    assert all(word in output for word in (b"eta", b"grad", b"sqrt"))
+    screens = []
+    assert (tour(arguments, screens, **env) + term.output).isascii()
+    assert all(word in "".join(screens) for word in ("eta", "grad", "sqrt"))
+    assert "??" not in "".join(screens)
 
 
 def test_no_color_gets_no_colour_but_keeps_weight_and_reverse():
@@ -108,7 +111,7 @@ def test_putty_and_screen_key_codes_work():
             term.send(keys)
             term.wait_for_step(step)
         term.send(f"e0.39\x085\x7f{ENTER}\x1bOk")
-        term.wait_for("η=0.4")
+        term.wait_for(" 0.4 ")
 
 
 def test_a_dumb_terminal_gets_one_line():

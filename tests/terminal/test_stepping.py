@@ -55,7 +55,7 @@ def test_keys_answer_while_a_users_file_is_stuck(folder):
     (folder / "mine.py").write_text("def step(w, g, state):\n    while True:\n        pass\n")
     with opened("-o mine.py") as term:
         term.send("?")
-        term.wait_for("switch glyphs")
+        term.wait_for("On the charts")
         assert "failed" not in term.text
         term.send(ESCAPE)
         term.wait_for("timed out")
@@ -83,7 +83,7 @@ def test_the_mouse_drags_a_slider_and_the_wheel_leaves_the_charts_alone():
         assert b"\x1b[?1002h" in term.output
         column = term.screen.display[1].index("●") + 1
         term.send(f"\x1b[<65;20;8M\x1b[<0;{column};2M\x1b[<32;{column - 4};2M\x1b[<0;{column - 4};2m")
-        term.wait_for("gd η=0.06")
+        term.wait_for(" 0.2 ")
         assert term.step == 3
         term.send("q")
         term.wait_for_exit()

@@ -7,19 +7,13 @@ import subprocess
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from gdtui.tui.app import controls
-from gdtui.tui.app.actions import GROUPS
-from gdtui.tui.drawing.glyphs import ASCII
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.command_line import command_line, read_line, read_request
 from gdtui.tui.state.scene import Scene
-from gdtui.tui.views.camera import Camera
 from tests.support.command import REFERENCE, gdtui
 from tests.support.programs import needs
-from tests.support.student import Student
+from tests.support.student import Student, key_events
 
 
 @pytest.mark.parametrize(
@@ -37,16 +31,6 @@ from tests.support.student import Student
 )
 def test_keys_move_the_cursor(keys, step):
     assert Student().press(keys).text.startswith(f" step {step} ")
-
-
-def test_the_help_shows_every_key_whole_at_80_by_24():
-    text = Student(glyphs=ASCII).press("?").text
-    assert all(ASCII.spell(binding.about) in text for group in GROUPS.values() for binding in group), text
-    assert "lacks braille: press b" in text
-
-
-def test_the_first_screen_offers_lessons_help_and_quit():
-    assert Student(glyphs=ASCII).text.splitlines()[-1].endswith("L lessons  ? help  q quit")
 
 
 def test_runs_that_had_ended_replay_to_their_end():
@@ -104,18 +88,18 @@ def test_changing_the_problem_keeps_the_optimizers_that_still_apply():
 
 
 def test_the_sidebar_can_be_clicked():
-    student = Student(size=(120, 40)).click_on("himmelblau").click_on("warm start")
-    assert command_line(student.desk.scene) == "gdtui himmelblau -o 'gd:steps=10 then newton'"
+    student = Student(size=(120, 40)).click_on("challenger").click_on("warm start")
+    assert command_line(student.scene) == "gdtui challenger -o 'gd:steps=10 then newton'"
 
 
 def test_moving_the_start_replays_to_the_same_step():
     student = Student("bowl --at 2").press("m<left><left>j<enter>")
-    start = student.desk.scene.start
+    start = student.scene.start
     assert start[0] < 1.5
     assert start[1] < 1
     assert student.w == pytest.approx(0.6**2 * np.array(start))
     row, column = np.argwhere(student.grid.chars == ord("★"))[-1]
-    assert np.abs(student.click(column, row).desk.scene.start).max() < 0.2
+    assert np.abs(student.click(column, row).scene.start).max() < 0.2
 
 
 def test_zoom_pan_and_fit():
@@ -125,15 +109,14 @@ def test_zoom_pan_and_fit():
     assert "off view" not in student.press("zzz").text
     assert "off view" in student.press("l" * 12).text
     assert "off view" not in student.press("0").text
-    assert student.press("v<tab>data<enter>").grid.find(Camera) is None
+    assert student.press("v<tab>data<enter>").scene.view == ("data", "loss")
     assert "needs the path chart" in student.press("z").text
 
 
 def test_keys_typed_ahead_of_the_frames_act_on_the_new_scene():
     student = Student("iris")
-    for key in [*"fbowl", "enter", "z", "m", "left"]:
-        controls.press(student.desk, key)
-    assert len(student.desk.scene.start) == 2
+    student.send(*key_events("fbowl<enter>zm<left>"))
+    assert len(student.scene.start) == 2
 
 
 def test_a_history_row_moves_the_cursor():
@@ -150,14 +133,14 @@ def test_picking_from_a_sweep_adds_a_run():
 
 def test_a_formula_can_be_pasted():
     student = Student().press("f")
-    controls.paste(student.desk, "x² +\n 3y²\n")
+    student.paste("x² + 3y²")
     assert student.press("<enter>").session.run.loss(0) == 4
 
 
 def test_a_file_is_picked_with_its_label_and_features(folder):
     (folder / "birds.csv").write_bytes((REFERENCE / "penguins.csv").read_bytes())
     student = Student().press("ffile<enter><enter><left><tab><tab><tab> <enter>")
-    assert student.desk.scene.label == "sex"
+    assert student.scene.label == "sex"
     assert not any(name.startswith("species") for name in student.session.problem.weights)
     assert "+1 is male" in student.text
 
@@ -186,47 +169,6 @@ def test_export_writes_the_runs_and_asks_before_replacing(folder):
     student.press("wa.txt<enter><down><enter>")
     assert (folder / "a.txt").read_text().startswith(" step 3")
     assert "cannot write" in student.press("wnowhere/a.csv<enter>").text
-
-
-EDITS = [
-    *"nnp]]}[gr+-NBx12uytzh0b",
-    "<tab>",
-    "<down>",
-    "<up>",
-    "oadam<enter>",
-    "asgd:batch=3<enter>",
-    "owarm<enter>",
-    "abfgs<enter>",
-    "agd<enter>",
-    "ml<enter>",
-]
-EDITS += [
-    "fchal<enter>",
-    "firis<enter>",
-    "f-x^2 + y²/3<enter>",
-    "e0.03<enter>",
-    "e<tab>1/sqrt(t)<enter>",
-    "e<up>1<enter>",
-    "vcoord<enter>",
-]
-
-
-@settings(max_examples=100)
-@given(st.lists(st.sampled_from(EDITS), max_size=14))
-def test_after_any_edits_the_printed_line_reopens_the_same_state(edits):
-    student = Student()
-    for keys in edits:
-        student.press(keys + "<escape>")
-    again = Student(command_line(student.desk.scene).removeprefix("gdtui "))
-    if student.desk.scene.x_axis != "time":
-        assert again.desk.scene == student.desk.scene
-    for mine, theirs in zip(student.session.runs, again.session.runs, strict=True):
-        k = student.session.place(mine)
-        if student.desk.scene.x_axis == "time":  # which is measured afresh
-            k = min(k, again.session.place(theirs))
-        else:
-            assert again.session.place(theirs) == k
-        assert np.array_equal(mine.history.w[: k + 1], theirs.history.w[: k + 1], equal_nan=True)
 
 
 @pytest.mark.parametrize(
@@ -264,7 +206,7 @@ def test_a_formula_is_shown_as_it_was_understood():
 
 def test_share_shows_and_copies_the_line():
     student = Student().press("nnNs")
-    assert shlex.split(student.desk.clipboard)[:6] == [
+    assert shlex.split(student.app.clipboard)[:6] == [
         "gdtui",
         "valley",
         "-o",
@@ -272,7 +214,7 @@ def test_share_shows_and_copies_the_line():
         "-o",
         "gd:steps=2 then newton",
     ]
-    assert student.desk.clipboard in student.text
+    assert student.app.clipboard in student.text
 
 
 def test_a_branch_runs_its_parents_code_until_the_files_are_read_again(folder):

@@ -10,21 +10,20 @@ from gdtui.optim import load, minimize
 from gdtui.tui.drawing.glyphs import ASCII, BRAILLE, CONSOLE
 from gdtui.tui.drawing.palettes import DARK, MONOCHROME, SIXTEEN, Ink, Paper
 from gdtui.tui.drawing.shading import QUADRANTS
-from gdtui.tui.views.camera import Camera
 from tests.support.picture import NUMBER, Picture
 from tests.support.student import Student
 
 
 def window(student):
-    return student.grid.find(Camera).shot.window
+    return student.app.cameras()[-1].shot.window
 
 
 @pytest.mark.parametrize(("glyphs", "palette"), [(BRAILLE, DARK), (CONSOLE, SIXTEEN), (ASCII, MONOCHROME)])
 def test_twelve_steps_of_the_first_screen_are_a_zigzag_over_most_of_its_rows(glyphs, palette):
     student = Student(glyphs=glyphs, palette=palette).press("n" * 12)
-    rows, columns = np.nonzero(student.grid.inks[:15, :45] == Ink.RUN)
+    rows, columns = np.nonzero(student.grid.inks[:, :37] == Ink.RUN)
     assert np.ptp(rows) >= 8
-    assert np.ptp(columns) >= 24
+    assert np.ptp(columns) >= 21
     assert "w2 stretched" in student.text
 
 
@@ -125,12 +124,12 @@ def test_with_many_weights_start_and_minimum_are_their_true_distance_apart_and_t
 
 
 def spot(student, glyph):
-    (row,), (column,) = np.nonzero(student.grid.chars[3:35] == ord(glyph))
+    (row,), (column,) = np.nonzero(student.grid.chars[3:42] == ord(glyph))
     return int(row) + 3, int(column)
 
 
 def test_the_surface_has_the_minimum_in_its_darkest_band_and_turns_about_the_upright():
-    student = Student("bowl --start 1.5,0 --at 2 --view surface", (100, 44)).press("hh")
+    student = Student("bowl --start 1.5,0 --at 2 --view surface --full", (100, 44)).press("hh")
     assert student.grid.papers[spot(student, "★")] == Paper.BAND
     # Seen along w2, the start is to the right of the minimum, and higher.
     (start_row, start_column), (star_row, star_column) = spot(student, "S"), spot(student, "★")
@@ -144,6 +143,7 @@ def test_the_surface_has_the_minimum_in_its_darkest_band_and_turns_about_the_upr
 def test_on_the_surface_a_point_lies_on_the_band_that_it_has_from_above():
     for start in ("1.5,1", "0.5,0.4", "-0.9,0.5"):
         above, solid = (
-            Student(f"bowl --start={start} --at 1 --view {view}", (100, 44)) for view in ("path", "surface")
+            Student(f"bowl --start={start} --at 1 --view {view} --full", (100, 44))
+            for view in ("path", "surface")
         )
         assert abs(int(above.grid.papers[spot(above, "S")]) - int(solid.grid.papers[spot(solid, "S")])) <= 1

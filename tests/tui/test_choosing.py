@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from gdtui.optim import minimize
-from gdtui.tui.app import controls
 from gdtui.tui.drawing.palettes import MONOCHROME, Ink
 from gdtui.tui.state.command_line import command_line
 from tests.support.picture import Picture
@@ -14,15 +13,12 @@ SIZES = [(80, 24), (120, 40)]
 TO_PROBLEM, TO_SETTINGS = "<shift+tab>", "<tab>"
 
 
-def highlighted(student):
-    return "".join(map(chr, student.grid.chars[student.grid.inks == Ink.CHOSEN])).split()
-
-
 @pytest.mark.parametrize("size", SIZES)
 def test_tab_moves_a_focus_that_shows_even_without_colour(size):
-    student = Student(size=size, palette=MONOCHROME)
-    for word in ["gd", "η", "Runs", "valley", "gd"]:
-        assert word in highlighted(student)
+    student = Student("-o gd -o adam", size, palette=MONOCHROME)
+    for word in ["Optimizer", "Settings", "Runs", "Problem", "Optimizer"]:
+        assert {*student.reversed_words} & {"Problem", "Optimizer", "Settings", "Runs"} == {word}
+        assert {"valley", "gd"} <= {*student.reversed_words}
         student.press("<tab>")
 
 
@@ -43,24 +39,24 @@ def test_the_step_comes_back_after_an_optimizer_that_ended_sooner():
 @pytest.mark.parametrize("size", SIZES)
 def test_problems_that_the_runs_cannot_take_are_passed_over(size):
     student = Student("blobs -o sgd:batch=50", size).press(TO_PROBLEM)
-    assert student.press("<down>").desk.scene.problem == "engel"
-    assert student.press("<up>" * 3).desk.scene.problem == "iris"
+    assert student.press("<down>").scene.problem == "engel"
+    assert student.press("<up>" * 3).scene.problem == "iris"
     assert "23 rows of challenger" in student.press("<up>").text
-    assert (student.desk.scene.problem, student.optimizers) == ("iris", ("sgd:batch=50",))
+    assert (student.scene.problem, student.optimizers) == ("iris", ("sgd:batch=50",))
 
 
 def test_an_entry_keeps_its_settings_and_the_users_own_stays_in_the_list():
     student = Student("x^2+y^4 -o gd:lr=0.03,schedule=1/t --start 2,1")
-    before = student.desk.scene
-    assert student.press("<down><up>").desk.scene == before
-    assert student.press(TO_PROBLEM + "<down><down>").desk.scene.problem == "tilted-valley"
-    assert student.press("<up><up>").desk.scene == before
+    before = student.scene
+    assert student.press("<down><up>").scene == before
+    assert student.press(TO_PROBLEM + "<down><down>").scene.problem == "tilted-valley"
+    assert student.press("<up><up>").scene == before
 
 
 def test_a_budget_of_passes_is_there_again_after_a_problem_that_has_none():
     student = Student("challenger --passes 5")
-    before = student.desk.scene
-    assert student.press(TO_PROBLEM + "<up><down>").desk.scene == before
+    before = student.scene
+    assert student.press(TO_PROBLEM + "<up><down>").scene == before
 
 
 def test_a_chosen_rate_survives_a_change_of_problem_and_a_default_does_not():
@@ -74,9 +70,9 @@ def test_a_menu_lies_over_its_pane_so_that_no_list_shows_twice():
 
 
 def test_the_footer_can_be_clicked():
-    student = Student().click_on("n step").click_on("step  p").click_on("+ η")
+    student = Student().click_on("n step").click_on("step  p").click_on("+ rate")
     assert (student.session.step, student.optimizers) == (2, ("gd:lr=1",))
-    assert "Keys" in student.click_on("help").text
+    assert "On the charts" in student.click_on("help").text
 
 
 @pytest.mark.parametrize(
@@ -99,13 +95,13 @@ def test_the_footer_can_be_clicked():
 )
 def test_a_change_replays_the_run_to_the_same_step(scene, keys, line):
     student = Student(f"{scene} --at 7").press(keys)
-    assert student.desk.scene == Student(f"{line} --at 7").desk.scene
+    assert student.scene == Student(f"{line} --at 7").scene
 
 
 def test_a_drag_turns_a_slider_with_its_handle_under_the_mouse_and_is_undone_at_once():
     student = Student("--at 5", (120, 40))
     row, line = next((row, line) for row, line in enumerate(student.text.splitlines()) if "━●" in line)
-    assert student.click(line.index("●"), row).optimizers == ("gd",)
+    assert student.hold(line.index("●"), row).optimizers == ("gd",)
     rates = []
     for column in range(line.index("●") - 1, line.index("━") - 1, -1):
         assert student.drag(column, row + 1).text.splitlines()[row].index("●") == column
@@ -117,10 +113,10 @@ def test_a_drag_turns_a_slider_with_its_handle_under_the_mouse_and_is_undone_at_
 
 def test_the_wheel_acts_on_the_pane_under_it():
     student = Student(size=(120, 40))
-    controls.wheel(student.desk, 60, 10, 1)
-    assert command_line(student.desk.scene) == "gdtui valley -o gd"
-    controls.wheel(student.desk, 5, 5, 1)
-    assert student.desk.scene.problem == "tilted-valley"
+    student.wheel(60, 10, 1)
+    assert command_line(student.scene) == "gdtui valley -o gd"
+    student.wheel(5, 5, 1)
+    assert student.scene.problem == "tilted-valley"
 
 
 @pytest.mark.parametrize("keys", ["-", "m"])
@@ -132,9 +128,9 @@ def test_while_a_slider_or_the_start_moves_the_path_ahead_shows_faintly(keys):
 
 
 def test_the_start_can_be_dragged_over_a_picture_that_holds_still():
-    picture = Picture("x^2+3y^2 --view path --at 2")
+    picture = Picture("x^2+3y^2 --view path --at 2", keys="")
     (row,), (column,) = picture.cells("★")
-    student = picture.student.click(column + 10, row).drag(column - 10, row - 4)
+    student = picture.student.hold(column + 10, row).drag(column - 10, row - 4)
     assert student.grid.chars[row - 4, column - 10] == ord("S")
     assert student.grid.chars[row, column] == ord("★")
 
@@ -145,7 +141,7 @@ def test_a_branch_takes_changes_from_its_own_step_and_leaves_its_parent():
     assert student.press("nn<down>").optimizers == ("gd", "gd:steps=3 then adagrad")
     parent, child = student.session.runs
     assert np.array_equal(parent.history.w[:4], child.history.w[:4])
-    assert "→ adagrad η=0.5 at 3" in student.says("Runs")
+    assert "→ adagrad η=0.5 at 3" in student.text
 
 
 def test_newton_branches_except_where_there_is_no_past_to_keep():
@@ -165,7 +161,7 @@ def test_against_passes_the_runs_keep_abreast_whichever_is_selected():
     assert places() == [2, 119]
     assert "raise or clear passes" in student.press("G1").says("gd")
     assert places() == [5, 200]
-    assert Student(command_line(student.press("tt").desk.scene)[6:]).desk.scene == student.desk.scene
+    assert Student(command_line(student.press("tt").scene)[6:]).scene == student.scene
 
 
 def test_past_the_selected_runs_end_the_cursor_goes_on_to_the_others_end_and_no_further():

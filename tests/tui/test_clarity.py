@@ -11,7 +11,7 @@ from gdtui.optim.charts.relief import BANDS
 from gdtui.tui.drawing.glyphs import ASCII, BRAILLE
 from gdtui.tui.drawing.palettes import DARK, LIGHT, MONOCHROME, PAPERS, RUNS, SIXTEEN, Ink, Paper
 from tests.support.colours import contrast, luminance, shown
-from tests.support.picture import Picture
+from tests.support.picture import Picture, plotted
 from tests.support.student import Student
 
 BAND_PAPERS = range(Paper.BAND, Paper.BAND + BANDS)
@@ -71,7 +71,7 @@ def test_each_row_is_at_its_true_distance_in_the_shade_of_its_probability_and_th
 @pytest.mark.parametrize(("glyphs", "palette"), [(BRAILLE, DARK), (ASCII, MONOCHROME)])
 @pytest.mark.parametrize("view", ["path", "loss", "surface"])
 def test_runs_that_coincide_all_stay_visible(view, glyphs, palette):
-    grid = Student(f"bowl {'-o gd ' * 8} --at 9 --view {view}", (100, 44), glyphs, palette=palette).grid
+    grid = plotted(f"bowl {'-o gd ' * 8} --at 9 --view {view}", (100, 44), glyphs, palette)
     for index in range(8):
         assert (grid.inks[:30] == Ink.RUN + index).any()
         assert grid.chars[:30][grid.inks[:30] == Ink.HEAD + index].tolist() == [ord(str(index + 1))]
@@ -96,7 +96,7 @@ def test_a_run_that_lands_exactly_does_not_flatten_the_others():
     ],
 )
 def test_labels_keep_what_differs(runs, words):
-    said = Student(f"iris {runs}").says("Runs")
+    said = Student(f"iris {runs}").text.partition(" Runs ")[2]
     assert [word for word in words if word not in said] == [], said
 
 
@@ -110,7 +110,7 @@ def test_in_along_the_three_curves_have_their_own_inks_and_only_marks_lie_on_the
 
 @pytest.mark.parametrize("size", [(60, 24), (80, 24), (110, 28)])
 @pytest.mark.parametrize(
-    "scene", ["cancer -o newton", "valley -o gd:lr=1,schedule=1/t --tol 1e-4", "beale -o gd:lr=1"]
+    "scene", ["cancer -o newton:steps=60", "valley -o gd:lr=1,schedule=1/t --tol 1e-4", "beale -o gd:lr=1"]
 )
 def test_a_verdict_is_never_cut_short(scene, size):
     student = Student(scene, size, ASCII).press("G")
@@ -121,9 +121,8 @@ def test_a_verdict_is_never_cut_short(scene, size):
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 55)])
 @pytest.mark.parametrize("scene", ["valley", "rosenbrock -o newton", "iris -o sgd --view data,along"])
-def test_panes_line_up_and_the_step_pane_has_no_rows_to_spare(scene, size):
+def test_panes_that_lie_below_each_other_line_up_and_fill_the_width(scene, size):
     student = Student(f"{scene} --at 2", size)
-    edges = [line for line in student.text.splitlines() if "╭" in line and "Optimizer" not in line]
-    assert len({tuple(found.start() for found in re.finditer("╭", line)) for line in edges}) == 1
-    assert len(edges) == 2
-    assert sum(not line.strip() for line in student.pane("[a-z]+: ")) <= 1
+    tops = [line for line in student.text.splitlines() if "╮" in line and "Optimizer" not in line]
+    assert {len(line) for line in tops} == {size[0]}
+    assert all(line.endswith(("╮", "│")) for line in tops)

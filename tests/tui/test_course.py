@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gdtui.optim import load, minimize
+from gdtui.tui.app.widgets.exercise_pane import ExercisePane
 from gdtui.tui.drawing.glyphs import ASCII
 from gdtui.tui.lessons.library import built_in_lessons
 from gdtui.tui.lessons.reading import read_lesson
@@ -25,19 +26,21 @@ def wrong_keys(question):
 @pytest.mark.parametrize("name", LESSONS)
 def test_right_answers_pass_each_page_and_wrong_ones_or_stepping_alone_do_not(name):
     student = opened(LESSONS[name], glyphs=ASCII)
-    study = student.desk.study
+    study = student.study
     for page in study.lesson.pages:
         assert study.page is page
-        assert not student.press("nnn]}}}}}}").desk.study.is_done, page.title
-        student.press("," if student.desk.scene != page.scene else "")
+        assert not student.press("nnn]}}}}}}<escape>").study.is_done, page.title
+        student.press("," if student.scene != page.scene else "")
         for keys in wrong_keys(page.question) if page.question else []:
-            assert not student.press(keys).desk.study.is_answered
+            assert not student.press(keys).study.is_answered
             assert ASCII.spell(study.marking.sentence).split()[-1].replace("`", "") in student.text
         student.press("," if study.answer else "")
+        assert student.app.main.query_one(ExercisePane).max_scroll_y == 0, student.text
         for text in finish(student):  # all of it shows at 80 × 24 in ASCII
             assert text.isascii()
-            assert not re.search(r"down more|larger window|off view|\\[ux][0-9a-f]{2}|\{\{", text), text
+            assert not re.search(r"larger window|off view|\\[ux][0-9a-f]{2}|\{\{", text), text
         assert study.is_done, page.title
+        assert ASCII.spell(study.why[-1]).split()[-1].replace("`", "") in student.text
         student.press("<enter>")
     assert re.search(f"{name} +ok ", student.text)
     assert gdtui(f"lesson {name} --check").status == 0
@@ -51,7 +54,7 @@ def test_at_least_25_pages_ask_a_question():
 @pytest.mark.parametrize("name", LESSONS)
 def test_no_answer_is_on_the_screen_before_it_is_given(name, size):
     student = opened(LESSONS[name], size=size)
-    study = student.desk.study
+    study = student.study
     for page in study.lesson.pages:
         if page.question and page.question.expected:
             for keys in ("", "n<right>]", "d<escape>", "i<escape>", "!"):
@@ -73,7 +76,7 @@ def test_no_answer_is_on_the_screen_before_it_is_given(name, size):
                     student.text
                 )
             student.press("<escape>")
-        student.press(".")
+        student.press("<ctrl+n>")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +102,7 @@ def test_no_answer_is_on_the_screen_before_it_is_given(name, size):
 )
 def test_the_keys_that_a_page_names_finish_it(name, number, keys):
     student = opened(LESSONS[name], index=number - 1).press(keys)
-    assert student.desk.study.is_done, student.text
+    assert student.study.is_done, student.text
 
 
 @pytest.mark.parametrize("keys", ["]]", "G", "}}}"])
@@ -110,9 +113,9 @@ def test_the_winner_of_a_race_is_the_run_that_met_the_goal_first_however_far_one
 
 def test_a_reset_keeps_the_answer_while_there_is_a_scene_to_put_back():
     student = opened(LESSONS["valley"], index=2).press("-0.6, 0.984<enter>-n,")
-    assert student.desk.study.is_answered
-    assert student.desk.scene == student.desk.study.page.scene
-    assert not student.press(",").desk.study.is_answered
+    assert student.study.is_answered
+    assert student.scene == student.study.page.scene
+    assert not student.press(",").study.is_answered
 
 
 def first_below(problem, optimizer):

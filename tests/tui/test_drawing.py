@@ -3,11 +3,16 @@ import pyte
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.segment import Segment
+from textual._compositor import LayoutUpdate
+from textual.geometry import Region
+from textual.strip import Strip
 
 from gdtui.optim.charts.axes import Axis, counting, linear, logarithmic, ticks, tight
 from gdtui.optim.charts.relief import Relief, round_levels
 from gdtui.optim.charts.scales import Extent
 from gdtui.optim.charts.window import Window
+from gdtui.tui.app.widgets.chart_pane import style_of
 from gdtui.tui.drawing import ansi, shading
 from gdtui.tui.drawing.chart import Chart, TooSmall, fixed
 from gdtui.tui.drawing.glyphs import ASCII, BRAILLE, CONSOLE, GLYPH_SETS
@@ -16,6 +21,7 @@ from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import DARK, MONOCHROME, Ink
 from gdtui.tui.drawing.raster import Viewport, line_patterns
 from gdtui.tui.drawing.trace import Trace
+from gdtui.tui.terminal.painter import Painter
 
 NASTY = st.one_of(st.floats(), st.sampled_from([0.0, 1.0, 1 + 1e-15, 1e300, -1e300, 1e-300, 5e-324, 1.7e308]))
 
@@ -112,19 +118,28 @@ def test_sending_only_changes_shows_what_sending_everything_would(frames, palett
         pyte.Stream(screen).feed(text)
         cells = [screen.buffer[y][x] for y in range(3) for x in range(12)]
         return [
-            (cell.data, cell.bg, cell.reverse, cell.data != " " and (cell.fg, cell.bold))
+            (
+                cell.bg,
+                cell.reverse,
+                cell.data != " " and cell.fg != cell.bg and (cell.data, cell.fg, cell.bold),
+            )
             for cell in cells
             if cell.data
         ]
 
-    sent, old = "", None
+    sent, painter = "", Painter(Look(BRAILLE, palette))
     for writes in frames:
         grid = Grid.blank(12, 3, Look(BRAILLE, palette))
         for x, y, text, ink in writes:
             grid.write(x, y, text, ink)
             grid.papers[y, x] = len(text)
-        sent, old = sent + ansi.changes(old, grid), grid
-    assert shown(sent) == shown(ansi.changes(None, old))
+        strips = [
+            [Strip(Segment(text, style_of(palette, *style)) for text, *style in ansi.stretches(grid, y))]
+            for y in range(3)
+        ]
+        painter.take(LayoutUpdate(strips, Region(0, 0, 12, 3)))
+        sent += painter.changes()
+    assert shown(sent) == shown(ansi.coloured(grid).rstrip("\n").replace("\n", "\r\n"))
 
 
 @given(st.text(), st.sampled_from(GLYPH_SETS))

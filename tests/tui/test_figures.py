@@ -7,7 +7,6 @@ import pytest
 from matplotlib.image import imread
 
 from gdtui.optim import InputError, minimize
-from gdtui.tui.views.camera import Camera
 from tests.support.command import gdtui, refusal
 from tests.support.student import Student
 
@@ -24,7 +23,7 @@ def test_a_figure_has_the_path_and_the_loss_with_the_terminals_window_and_levels
         "log",
     )
     student = Student("--at 12 --view path", (120, 40))
-    corners = student.grid.find(Camera).shot.window.corners
+    corners = student.app.cameras()[0].shot.window.corners
     assert pytest.approx(corners) == np.array([path.get_xlim(), path.get_ylim()]).T
     line = next(line for line in student.text.splitlines() if "╰ loss" in line).partition("loss")[2]
     assert [label.get_text() for label in key.get_yticklabels()] == line.split()[:5]

@@ -31,8 +31,8 @@ def test_new_sizes_of_the_terminal_take_no_more_memory(view):
 
     def bytes_after(widths):
         for width in widths:
-            student.desk.size = width, 50
-            student.look()
+            student.resize(width, 50)
+        gc.collect()  # Textual's layouts refer to themselves
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()

@@ -26,7 +26,7 @@ def page(folder):
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
 def test_a_lesson_of_format_1_opens_and_each_solution_meets_its_goal(path):
     student = opened(path)
-    study = student.desk.study
+    study = student.study
     for page in study.lesson.pages:
         assert study.page is page and not study.met
         finish(student)
@@ -47,7 +47,7 @@ def test_a_lesson_of_format_1_opens_and_each_solution_meets_its_goal(path):
 def test_the_keys_that_a_page_of_format_1_names_still_meet_its_goal(number, keys):
     student = opened(STORED[number - 1])
     for presses in keys:
-        assert student.press(presses).desk.study.met, student.text
+        assert student.press(presses).study.met, student.text
         student.press(".")
 
 
@@ -57,7 +57,7 @@ def test_the_keys_that_a_page_of_format_1_names_still_meet_its_goal(number, keys
 def test_a_question_that_names_no_answer_is_text_as_in_format_1(page, text):
     student = page("bowl", f"{text}\n\n{text}\n\nGoal: `step > 0`")
     assert "Question: " in student.text
-    assert student.press("n").desk.study.is_done
+    assert student.press("n").study.is_done
 
 
 @pytest.mark.parametrize(
@@ -73,9 +73,7 @@ def test_a_question_that_names_no_answer_is_text_as_in_format_1(page, text):
     ],
 )
 def test_a_numeric_answer_comes_from_the_scene(page, scene, formulas, answer):
-    assert (
-        page(scene, f"**Question:** What? `{formulas}`").press(f"<enter>{answer}<enter>").desk.study.is_done
-    )
+    assert page(scene, f"**Question:** What? `{formulas}`").press(f"<enter>{answer}<enter>").study.is_done
 
 
 def test_a_wrong_number_gets_the_authors_reply_or_the_slip_and_the_scene_stays_locked(page):
@@ -86,7 +84,7 @@ def test_a_wrong_number_gets_the_authors_reply_or_the_slip_and_the_scene_stays_l
     assert "The sign is wrong" in student.press("2.1, 1.4<enter>").text
     assert "your guess" in student.text
     assert "give 2 numbers" in student.press("7<enter>").text
-    assert student.press("<escape>n]G").click_on("●").desk.scene == student.desk.study.page.scene
+    assert student.press("<escape>n]G<escape>").click_on("●").scene == student.study.page.scene
     assert "By (-0.6, -0.4)." in student.press("0.9, 0.6<enter>").text
 
 
@@ -96,7 +94,7 @@ def test_a_question_after_a_goal_waits_for_it(page):
     )
     assert "Well?" not in student.text
     assert "Look again." in student.press("nn<up><enter>").text
-    assert student.click_on("1) Yes").desk.study.is_done
+    assert student.click_on("1) Yes").study.is_done
 
 
 @pytest.mark.parametrize(
@@ -112,8 +110,8 @@ def test_a_question_after_a_goal_waits_for_it(page):
 )
 def test_a_goal_can_test_any_parameter_and_accuracy(page, scene, goal, keys):
     student = page(scene, f"Goal: `{goal}`")
-    assert not student.desk.study.met
-    assert student.press(keys).desk.study.met
+    assert not student.study.met
+    assert student.press(keys).study.met
 
 
 def test_the_reply_is_about_the_students_own_run(page):
@@ -142,7 +140,7 @@ def test_latex_shows_as_mathematics(latex, shown):
 def test_eta_is_that_of_the_next_move_and_is_filled_in_within_mathematics(page):
     student = page("valley -o gd:lr=0.1,schedule=1/t --at 2", r"Question: $\frac{{{lr}}}{t}$ is? `eta`")
     assert "0.1/t is?" in student.text
-    assert student.press("1/30<enter>").desk.study.is_done
+    assert student.press("1/30<enter>").study.is_done
 
 
 def test_a_question_on_accuracy_hides_it(page):
@@ -173,7 +171,7 @@ def test_check_plays_every_solution_for_the_author(page):
 
 def test_a_goal_does_not_count_on_another_problem():
     student = opened(STORED[4]).press(".fbowl<enter>G")
-    assert not student.desk.study.met
+    assert not student.study.met
     assert "counts only" in student.text
 
 
@@ -191,7 +189,7 @@ def test_a_page_says_when_it_is_too_late_and_can_be_reset():
 )
 def test_a_goal_may_be_written_in_other_markdown(folder, goal):
     (folder / "l.md").write_text(f"# Title\n## Page\n```sh\ngdtui\n```\n{goal}\n")
-    assert opened(folder / "l.md").press("n").desk.study.met
+    assert opened(folder / "l.md").press("n").study.met
 
 
 def test_a_lesson_opens_from_the_first_screen():
@@ -206,7 +204,7 @@ def test_a_teachers_file_finds_its_data_however_it_was_saved(folder):
     (folder / "week3" / "mine.md").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
     student = opened(folder / "week3" / "mine.md")
     assert "Some bold text with [bold]x." in student.text
-    assert student.press("nn").desk.study.met
+    assert student.press("nn").study.met
     assert student.press(".").session.problem.rows == 23
 
 
@@ -256,9 +254,9 @@ def test_a_goal_for_one_optimizer_is_not_met_by_the_work_of_another(folder):
     (folder / "l.md").write_text(page)
     student = opened(folder / "l.md").press("NnBoadagrad<enter>]")
     assert student.session.run.loss(2) < 1e-6
-    assert not student.desk.study.met
+    assert not student.study.met
     assert "Only steps by adagrad or gd count here" in student.text
-    assert student.press(",nBoadagrad<enter>}").desk.study.met
+    assert student.press(",nBoadagrad<enter>}").study.met
 
 
 def test_a_lesson_is_read_as_markdown(folder):
@@ -272,7 +270,7 @@ def test_a_lesson_is_read_as_markdown(folder):
     page = lesson.pages[0]
     assert (lesson.title, [each.title for each in lesson.pages]) == ("Week 3", ["First page", "Tight"])
     assert page.texts[""] == [
-        "1. Take 2*w1 + 3*w2, a *star* & stress.",
+        "1. Take 2*w1 + 3*w2, a *star* & \ue001stress\ue001.",
         "  - Go on",
         "    - and on",
         "A sentence above a rule.",
@@ -283,7 +281,7 @@ def test_a_lesson_is_read_as_markdown(folder):
 def test_a_scene_may_have_a_prompt_and_a_comment_and_a_goal_may_name_a_key_last(folder):
     page = "# T\n## P\n```zsh\n% gdtui bowl  # round\n```\nGoal: reach `loss < 2` by pressing `n`.\n"
     (folder / "l.md").write_text(page)
-    assert opened(folder / "l.md").press("n").desk.study.met
+    assert opened(folder / "l.md").press("n").study.met
 
 
 SCENE = "```\ngdtui bowl\n```"
@@ -313,7 +311,7 @@ def test_what_format_1_showed_as_text_is_text_and_check_names_any_flaw(folder, b
     (folder / "l.md").write_text(f"{opening}{body}\n\n**Goal:** Go. `step > 0`\n", encoding="utf-8")
     student = opened(folder / "l.md").press(".")
     assert shown in student.text
-    assert student.desk.scene.problem == "bowl"
-    assert student.press("n").desk.study.is_done
+    assert student.scene.problem == "bowl"
+    assert student.press("n").study.is_done
     checked = gdtui("lesson l.md --check")
     assert (checked.status, flaw in checked.out) == (2 if flaw else 0, True)

@@ -2,13 +2,13 @@
 
 import re
 import threading
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 from gdtui.optim import minimize
 from gdtui.tui.drawing.palettes import MONOCHROME, Ink, Paper
-from gdtui.tui.state.jobs import Jobs
 from tests.support.picture import Picture
 from tests.support.student import Student
 
@@ -106,7 +106,7 @@ def test_a_click_on_the_basins_starts_a_run_that_ends_as_its_colour_says(scene):
 def test_enter_offers_a_start_for_each_way_to_end():
     student = Student("himmelblau -o newton --view basins").press("<enter>")
     assert len(re.findall("a minimum +from", student.text)) == 4
-    assert "saddle" in student.press("saddle<enter>").says("Runs")
+    assert "saddle" in student.press("saddle<enter>").text.splitlines()[0]
 
 
 def test_a_picked_run_that_is_cut_off_gets_its_verdict():
@@ -125,8 +125,8 @@ def test_the_title_tells_the_target_from_the_least_loss():
 
 def test_each_click_is_undone_by_itself():
     student = Student("himmelblau -o newton --view basins")
-    first = student.click(20, 5).desk.scene.start
-    assert student.click(60, 6).press("u").desk.scene.start == first
+    first = student.click(20, 5).scene.start
+    assert student.click(60, 6).press("u").scene.start == first
 
 
 def test_a_periodic_loss_is_shown_around_its_start_and_not_around_a_far_minimum():
@@ -146,15 +146,13 @@ def test_starts_outside_the_domain_are_hatched_and_a_key_without_colour_names_ea
 
 
 def test_a_map_follows_a_slider_and_keeps_the_old_one_up_meanwhile():
-    student, woken = Student("bowl -o gd:lr=0.9 --view basins"), threading.Event()
+    student = Student("bowl -o gd:lr=0.9 --view basins", threads=True).wait()
     assert share(student.text, "minimum") == 100
-    student.session.jobs = jobs = Jobs(woken.set)
-    with jobs.held():
-        assert "updating" in student.press("++").text
-        assert share(student.text, "minimum") == 100
-    while jobs.running or "updating" in student.text:
-        woken.wait(0.05)
-        woken.clear()
-        student.look()
+    jobs, parked = student.session.jobs, threading.Event()
+    jobs._may_run, jobs.held = parked, nullcontext
+    assert "updating" in student.press("++").text
+    assert share(student.text, "minimum") == 100
+    parked.set()
+    student.wait()
     assert share(student.text, "diverges") == 100
     assert (student.grid.inks == Ink.HEAD).any()

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from gdtui.optim import load, minimize
+from gdtui.tui.drawing.ansi import plain
 from gdtui.tui.drawing.palettes import Ink, Paper
 from gdtui.tui.views.registry import all_views
-from tests.support.picture import Picture
+from tests.support.picture import Picture, plotted
 from tests.support.student import Student
 
 
@@ -105,7 +106,7 @@ def numbers_after(label, text):
 
 
 def test_history_and_runs_give_the_iterates():
-    text = Student("bowl -o gd:lr=0.2 --at 2 --view history", (100, 40)).text
+    text = plain(plotted("bowl -o gd:lr=0.2 --at 2 --view history", (100, 40)))
     row = next(line for line in text.splitlines() if line.startswith("│ 2 ")).split()[1:-1]
     slope = 2 * 3.25**0.5
     assert list(map(float, row)) == pytest.approx(
@@ -137,7 +138,7 @@ A2 = np.array([1.4, 0.9])  # AdaGrad and Adam first move each weight by η
     ],
 )
 def test_each_number_of_the_second_step(optimizer, w, lines):
-    text = Student(f"bowl -o {optimizer}:lr=0.1 --at 1", (100, 50)).text
+    text = plain(plotted(f"bowl -o {optimizer}:lr=0.1 --at 1", (100, 50)))
     for label, wanted in {"w": w, "g": 2 * w, **lines}.items():
         assert numbers_after(label, text) == pytest.approx(wanted, rel=1e-3), label
     s = np.array(numbers_after("s", text))

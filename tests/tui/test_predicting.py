@@ -5,8 +5,10 @@ import re
 import pytest
 
 from gdtui.optim.methods.rules import METHODS
-from gdtui.tui.app.practising import Practice
 from gdtui.tui.drawing.palettes import Ink
+from gdtui.tui.lessons.practice import Practice
+from gdtui.tui.lessons.record import Record
+from gdtui.tui.lessons.tutor import Tutor
 from gdtui.tui.views.registry import all_views
 from tests.support.command import refusal
 from tests.support.picture import Picture
@@ -15,7 +17,7 @@ from tests.support.student import Student
 
 def test_it_asks_for_g_the_memory_and_the_next_w_and_then_steps():
     student = Student("bowl -o adagrad:lr=0.5 --at 1").press("P")
-    assert "w = (1, 0.5)   z so far = (9, 4)   η = 0.5" in student.text
+    assert "w = (1, 0.5); z so far = (9, 4); η = 0.5" in student.text
     assert "Right." in student.press("2, 1<enter>").text
     assert "forgets the earlier steps" in student.press("4, 1<enter>").text
     assert student.press("13, 5<enter>").session.step == 1
@@ -45,7 +47,7 @@ def test_any_move_of_any_method_can_be_predicted(method, problem):
     student = Student(
         f"{problem} -o {method if problem == 'cancer' else method.replace('sgd', 'gd')} --at 1"
     ).press("P")
-    for ask in student.desk.dialog._quiz.asks:
+    for ask in student.app.tutor.prediction.quiz.asks:
         assert "Right." in student.press(", ".join(f"{x:.3g}" for x in ask.expected.truth) + "<enter>").text
     assert student.session.step == 2
 
@@ -63,7 +65,7 @@ def test_any_move_of_any_method_can_be_predicted(method, problem):
 def test_what_cannot_be_worked_out_from_the_screen_is_given(scene, given, asked):
     student = Student(f"{scene} --at 1").press("P")
     assert given in student.text
-    assert f"> {asked} " in student.text
+    assert f"\n {asked} = " in student.text
 
 
 def test_a_run_that_has_ended_has_no_move_to_predict():
@@ -71,13 +73,11 @@ def test_a_run_that_has_ended_has_no_move_to_predict():
 
 
 def test_practice_goes_through_the_lectures_methods_and_keeps_the_score():
-    student, practice = Student(), Practice("", 5)
-    student.desk.change(practice.scene, then=lambda: practice.begin(student.desk))
-    student.look()
+    student = Student(tutor=Tutor(Record(), practice=Practice("", 5)))
     for number, method in enumerate(["gd", "adagrad", "newton", "sgd", "gd"]):
         assert f"{method}: predict" in student.text
         assert f"exercise {number + 1}, seed 5" in student.text
-        for ask in student.desk.dialog._quiz.asks:
+        for ask in student.app.tutor.prediction.quiz.asks:
             student.press((", ".join(f"{x:.3g}" for x in ask.expected.truth) if number else "") + "<enter>")
         student.press("<enter>")
     assert "4 of 5 flawless" in student.text

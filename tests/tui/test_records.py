@@ -93,7 +93,7 @@ def test_the_usual_record_is_in_the_state_folder_and_gives_the_list_its_ticks(st
 def test_two_open_apps_lose_nothing(lab):
     one, other = lab(), lab()
     one.press("3, 2<enter>")
-    other.press("9, 9<enter>..2<enter>")
+    other.press("9, 9<enter><ctrl+n>.2<enter>")
     one.press("<enter>e2<enter>]")
     assert marks() == ["passed"] * 3
 
@@ -115,7 +115,7 @@ def test_an_edited_lesson_keeps_what_it_can(lab, folder):
     (folder / "home" / "lab.md").write_text(
         edited.replace("Which?", "Which one?").replace("# Lab", "# Lab 1")
     )
-    study = lab().desk.study
+    study = lab().study
     contents = study.record.read()
     assert [contents.entry(study.lesson, page).done for page in study.lesson.pages] == [
         False,
@@ -221,7 +221,7 @@ def test_finding_a_pages_entries_does_not_compare_each_with_every_other(lab):
             Counted.comparisons += 1
             return str.__eq__(self, other)
 
-    lesson = lab().desk.study.lesson
+    lesson = lab().study.lesson
     page = lesson.pages[0]
     renamed = [Entry("Lab", "lab.md", Counted(number), page.task) for number in range(300)]
     edited = [Entry("Lab", "lab.md", Counted(page.title), str(number)) for number in range(300)]

@@ -1,1 +1,1 @@
-"""What the keys do and what the screen holds, with no terminal in it."""
+"""The Textual app: what each key does, and the screen that shows it."""

@@ -8,29 +8,27 @@ from gdtui.optim.methods.rules import METHODS
 from gdtui.optim.methods.stages import WARM_START, plan_text
 from gdtui.optim.problems.catalog import BUILT_IN, is_data, is_file
 from gdtui.tui.app import edits
-from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.workspace import Workspace
 from gdtui.tui.state.scene import Scene
 
-# These come first, and stand apart from the rest.
+# These come first.
 _LECTURES_PROBLEMS = ("valley", "tilted-valley", "bowl", "challenger", "iris", "cancer", "blobs")
 _LECTURES_OPTIMIZERS = ("gd", "adagrad", "newton", "warm start", "sgd")
-_OWN, _LECTURE, _OTHER = range(3)
 
 
 class ListEntry(NamedTuple):
     label: str
     text: str  # as on the command line
-    about: str
-    group: int
+    about: str = ""
 
 
-def _in_groups(choices: Iterable[tuple[str, str, str]], first: tuple[str, ...]) -> list[ListEntry]:
-    found = {label: ListEntry(label, text, about, _OTHER) for label, text, about in choices}
-    return [*(found.pop(label)._replace(group=_LECTURE) for label in first), *found.values()]
+def _in_order(entries: Iterable[tuple[str, str, str]], first: tuple[str, ...]) -> list[ListEntry]:
+    found = {label: ListEntry(label, text, about) for label, text, about in entries}
+    return [*map(found.pop, first), *found.values()]
 
 
-PROBLEMS = _in_groups(((name, name, about) for name, about in BUILT_IN.items()), _LECTURES_PROBLEMS)
-OPTIMIZERS = _in_groups(
+PROBLEMS = _in_order(((name, name, about) for name, about in BUILT_IN.items()), _LECTURES_PROBLEMS)
+OPTIMIZERS = _in_order(
     [
         *((name, name, method.about) for name, method in METHODS.items()),
         ("warm start", WARM_START, "ten steps of gd, and then newton"),
@@ -42,18 +40,22 @@ OPTIMIZERS = _in_groups(
 class Listing(NamedTuple):
     """A list as it stands. It has the user's own entry on top, even after they have moved off it."""
 
-    choices: list[ListEntry]
+    name: str
+    entries: list[ListEntry]
     current: int
     can_run: Callable[[ListEntry], bool]  # as far as can be told without trying
     scene_with: Callable[[ListEntry], Scene]
     remember: Callable[[], None]  # the current entry's settings, for when the user comes back to it
 
+    def label(self, entry: ListEntry) -> str:
+        return entry.label if self.can_run(entry) or self.name == "problems" else f"{entry.label} needs data"
 
-def problems(desk: Desk) -> Listing:
-    scene, left = desk.scene, desk.left_problems
+
+def problems(app: Workspace) -> Listing:
+    scene, left = app.scene, app.left_problems
     own = [name for name in (*left, scene.problem) if name not in BUILT_IN][-1:]
-    choices = [ListEntry(name.rpartition("/")[2] if is_file(name) else name, name, "", _OWN) for name in own]
-    choices += PROBLEMS
+    entries = [ListEntry(name.rpartition("/")[2] if is_file(name) else name, name) for name in own]
+    entries += PROBLEMS
     needs_rows = any(map(edits.samples, scene.optimizer))
 
     def remember() -> None:
@@ -61,50 +63,52 @@ def problems(desk: Desk) -> Listing:
         left[scene.problem] = scene
 
     return Listing(
-        choices,
-        [choice.text for choice in choices].index(scene.problem),
-        lambda choice: not needs_rows or is_data(choice.text),
-        lambda choice: edits.with_problem(scene, left.get(choice.text, Scene(choice.text))),
+        "problems",
+        entries,
+        [entry.text for entry in entries].index(scene.problem),
+        lambda entry: not needs_rows or is_data(entry.text),
+        lambda entry: edits.with_problem(scene, left.get(entry.text, Scene(entry.text))),
         remember,
     )
 
 
-def optimizers(desk: Desk) -> Listing:
-    session = desk.session
+def optimizers(app: Workspace) -> Listing:
+    session = app.session
     run, shared = session.run, edits.shared_stages(session)
-    left = desk.left_optimizers.setdefault(session.selected, {})
+    left = app.left_optimizers.setdefault(session.selected, {})
     methods = list(dict.fromkeys(map(method_name, run.steppers[shared:])))
     label = "warm start" if methods == ["gd", "newton"] else "→".join(methods)
-    usual = {choice.label for choice in OPTIMIZERS}
+    usual = {entry.label for entry in OPTIMIZERS}
     own = [name for name in (*left, label) if name not in usual][-1:]
-    choices = [*(ListEntry(name, "", "", _OWN) for name in own), *OPTIMIZERS]
+    entries = [*(ListEntry(name, "") for name in own), *OPTIMIZERS]
 
     def remember() -> None:
         left.pop(label, None)
         left[label] = plan_text(run.plan[shared:])
 
     return Listing(
-        choices,
-        [choice.label for choice in choices].index(label),
-        lambda choice: bool(session.problem.rows) or not choice.text or not edits.samples(choice.text),
-        lambda choice: edits.with_optimizer(session, left.get(choice.label, choice.text)),
+        "optimizers",
+        entries,
+        [entry.label for entry in entries].index(label),
+        lambda entry: bool(session.problem.rows) or not entry.text or not edits.samples(entry.text),
+        lambda entry: edits.with_optimizer(session, left.get(entry.label, entry.text)),
         remember,
     )
 
 
-def move(desk: Desk, listing: Listing, by: int) -> None:
+async def move(app: Workspace, listing: Listing, by: int) -> None:
     """To the nearest entry above or below that can run."""
-    onward = listing.choices[listing.current + 1 :] if by > 0 else listing.choices[: listing.current][::-1]
-    _go(desk, listing, [choice for choice in onward if listing.can_run(choice)] or onward[:1])
+    onward = listing.entries[listing.current + 1 :] if by > 0 else listing.entries[: listing.current][::-1]
+    await _go(app, listing, [entry for entry in onward if listing.can_run(entry)] or onward[:1])
 
 
-def choose(desk: Desk, listing: Listing, index: int) -> None:
-    _go(desk, listing, [listing.choices[index]] if index != listing.current else [])
+async def choose(app: Workspace, listing: Listing, index: int) -> None:
+    await _go(app, listing, [listing.entries[index]] if index != listing.current else [])
 
 
-def _go(desk: Desk, listing: Listing, choices: list[ListEntry]) -> None:
-    desk.begin_gesture(desk.focus.value)
-    if choices:
+async def _go(app: Workspace, listing: Listing, entries: list[ListEntry]) -> None:
+    app.begin_gesture(listing.name)
+    if entries:
         listing.remember()
-        first, *others = map(listing.scene_with, choices)
-        desk.change(first, otherwise=others)
+        first, *others = map(listing.scene_with, entries)
+        await app.change(first, otherwise=others)

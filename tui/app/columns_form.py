@@ -12,12 +12,12 @@ from gdtui.optim.data.dataset import feature_list
 from gdtui.optim.data.formats import open_table
 from gdtui.optim.data.header import UnclearHeader
 from gdtui.optim.data.text import UnclearEncoding, require_ordinary
-from gdtui.optim.parameters import SWITCH
 from gdtui.optim.progress import Progress
 from gdtui.tui.app import edits
-from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Field, Form, Item, Menu
 from gdtui.tui.app.forms import option_fields, with_options
+from gdtui.tui.app.widgets.form import Field, Form, TickField
+from gdtui.tui.app.widgets.menu import Item, Menu
+from gdtui.tui.app.workspace import Workspace
 from gdtui.tui.state.scene import Scene
 
 
@@ -26,11 +26,11 @@ class FileColumns(NamedTuple):
     label: str
 
 
-def open_file(desk: Desk, path: str) -> None:
-    _look(desk, edits.with_what_can_run(desk.scene, path))
+async def open_file(app: Workspace, path: str) -> None:
+    await _look(app, edits.with_what_can_run(app.scene, path))
 
 
-def _look(desk: Desk, scene: Scene) -> None:
+async def _look(app: Workspace, scene: Scene) -> None:
     path = Path(os.path.expanduser(scene.problem))
     require_ordinary(path)
 
@@ -41,44 +41,44 @@ def _look(desk: Desk, scene: Scene) -> None:
         except (UnclearHeader, UnclearEncoding) as unclear:
             return unclear
 
-    def ask(found: FileColumns | UnclearHeader | UnclearEncoding) -> None:
-        if isinstance(found, FileColumns):
-            _ask_columns(desk, scene, found)
-        elif isinstance(found, UnclearEncoding):
-            _ask_encoding(desk, scene, str(found))
-        else:
-            answers = {"the header": "yes", "data": "no"}
-            items = [
-                Item(label, "", partial(_look, desk, scene._replace(header=answer)))
-                for label, answer in answers.items()
-            ]
-            desk.dialog = Menu(f"The first row of {scene.problem} is", items)
-
-    desk.undertake(work, math.inf, "reading", ask)
+    found = await app.wait_for(work, math.inf, "reading")
+    if isinstance(found, FileColumns):
+        _ask_columns(app, scene, found)
+    elif isinstance(found, UnclearEncoding):
+        _ask_encoding(app, scene, str(found))
+    else:
+        answers = {"the header": "yes", "data": "no"}
+        items = [
+            Item(label, "", partial(_look, app, scene._replace(header=answer)))
+            for label, answer in answers.items()
+        ]
+        app.show(Menu(f"The first row of {scene.problem} is", items))
 
 
-def _ask_encoding(desk: Desk, scene: Scene, cause: str) -> None:
+def _ask_encoding(app: Workspace, scene: Scene, cause: str) -> None:
     fields = option_fields(scene, ["encoding"])
     title = f"Encoding of {scene.problem}"
-    desk.dialog = Form(title, list(fields.values()), lambda: _look(desk, with_options(scene, fields)))
-    desk.dialog.error = cause
+    form = Form(title, list(fields.values()), lambda: _look(app, with_options(scene, fields)))
+    form.refuse(cause)
+    app.show(form)
 
 
-def _ask_columns(desk: Desk, scene: Scene, columns: FileColumns) -> None:
+def _ask_columns(app: Workspace, scene: Scene, columns: FileColumns) -> None:
     label = Field("label", columns.label, "the column to predict; the arrows change it", columns.names)
     options = option_fields(
         scene, ["positive", "decimal"], positive="the later value", decimal="as the file shows"
     )
     later = option_fields(scene, ["loss", "as_text"], loss="logistic", as_text="none")
-    uses = {
-        name: Field(f"use {name}", "yes", "space switches it; the label is never a feature", SWITCH.choices)
-        for name in columns.names
-    }
+    names = columns.names
+    uses = TickField(
+        "use", {name: name for name in names}, names, "space ticks one; the label is never a feature"
+    )
 
-    def submit() -> None:
-        dropped = [name for name, use in uses.items() if use.text == "no" and name != label.text]
+    async def submit() -> None:
+        kept = uses.ticked | {label.text}
+        dropped = [name for name in names if name not in kept]
         new = with_options(scene, options | later)
-        desk.change(new._replace(label=label.text, drop=feature_list(dropped)), afresh=True)
+        await app.change(new._replace(label=label.text, drop=feature_list(dropped)), afresh=True)
 
-    fields = [label, *options.values(), *uses.values(), *later.values()]
-    desk.dialog = Form(f"Columns of {scene.problem}", fields, submit)
+    fields: list[Field | TickField] = [label, *options.values(), uses, *later.values()]
+    app.show(Form(f"Columns of {scene.problem}", fields, submit))

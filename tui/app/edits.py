@@ -1,6 +1,6 @@
 """Changes to the runs. A change replays a run to the step shown; only a branch makes a new one."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from gdtui.optim.errors import InputError
 from gdtui.optim.methods.stage import Plan, Stage
@@ -9,10 +9,10 @@ from gdtui.optim.problems.catalog import is_data
 from gdtui.optim.runs.branching import branch, remaining
 from gdtui.optim.runs.run import Run
 from gdtui.optim.wording import listed
-from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.workspace import DRAGGING_START, Workspace
 from gdtui.tui.state.race import Fork
 from gdtui.tui.state.scene import MAX_RUNS, Scene
-from gdtui.tui.state.session import Session
+from gdtui.tui.state.session import SEEKING, Session
 from gdtui.tui.views.view import Pick
 
 # What does not belong to one problem, and so survives a change of it.
@@ -67,62 +67,60 @@ def with_optimizer(session: Session, optimizer: str) -> Scene:
     return with_selected(replayed(session), " then ".join([*kept, optimizer]))
 
 
-def choose_optimizer(desk: Desk, optimizer: str) -> None:
-    desk.change(with_optimizer(desk.session, optimizer))
+async def choose_optimizer(app: Workspace, optimizer: str) -> None:
+    await app.change(with_optimizer(app.session, optimizer))
 
 
-def add_run(desk: Desk, optimizer: str) -> None:
-    session = desk.session
+async def add_run(app: Workspace, optimizer: str) -> None:
+    session = app.session
     # By passes or time the cursor counts the selected run's steps, so the new run begins unselected.
     scene = with_added(replayed(session), optimizer)
-    desk.change(scene._replace(select=desk.scene.select), then=lambda: select(desk, scene.select - 1))
+    await app.change(scene._replace(select=app.scene.select))
+    select(app, scene.select - 1)
 
 
-def remove_run(desk: Desk) -> None:
-    index, optimizers = desk.session.selected, desk.scene.optimizer
+async def remove_run(app: Workspace) -> None:
+    index, optimizers = app.session.selected, app.scene.optimizer
     if len(optimizers) == 1:
         raise InputError("this is the only run; o changes its optimizer")
     heir = index + 1 if index + 1 < len(optimizers) else index - 1
-    step = desk.session.step_under(desk.session.runs[heir])
+    step = app.session.step_under(app.session.runs[heir])
     rest = optimizers[:index] + optimizers[index + 1 :]
-    desk.change(desk.scene._replace(optimizer=rest, select=min(index + 1, len(rest)), at=step))
-    desk.tell(f"Removed run {index + 1}; u brings it back.")
+    await app.change(app.scene._replace(optimizer=rest, select=min(index + 1, len(rest)), at=step))
+    app.tell(f"Removed run {index + 1}; u brings it back.")
 
 
-def select(desk: Desk, index: int) -> None:
-    if index < len(desk.session.runs):
-        desk.display(desk.scene._replace(select=index + 1))
+def select(app: Workspace, index: int) -> None:
+    if index < len(app.session.runs):
+        app.redisplay(select=index + 1)
 
 
-def select_next(desk: Desk, by: int) -> None:
-    select(desk, (desk.session.selected + by) % len(desk.session.runs))
-
-
-def branch_off(desk: Desk) -> None:
+async def branch_off(app: Workspace) -> None:
     """Adds a twin of the selected run, in which changes act only from this step on."""
-    session = desk.session
+    session = app.session
     run, step = session.run, session.place(session.run)
     if not step:
-        add_run(desk, desk.scene.optimizer[session.selected])
+        await add_run(app, app.scene.optimizer[session.selected])
     else:
-        _fork(desk, remaining(run, step), "What you change from this step on leaves its past alone.")
+        await _fork(app, remaining(run, step), "What you change from this step on leaves its past alone.")
 
 
-def go_on_with_newton(desk: Desk) -> None:
-    session, newton = desk.session, parse_plan("newton")
+async def go_on_with_newton(app: Workspace) -> None:
+    session, newton = app.session, parse_plan("newton")
     run, step = session.run, session.place(session.run)
     if not step or run.legs[shared_stages(session)].first == step:  # it has no past of its own to keep
-        choose_optimizer(desk, plan_text(newton))
+        await choose_optimizer(app, plan_text(newton))
     else:
-        _fork(desk, newton, "It goes on with Newton.")
+        await _fork(app, newton, "It goes on with Newton.")
 
 
-def _fork(desk: Desk, following: Plan, remark: str) -> None:
-    session = desk.session
+async def _fork(app: Workspace, following: Plan, remark: str) -> None:
+    session = app.session
     run, step = session.run, session.place(session.run)
-    scene = with_added(desk.scene, plan_text(branch(run, step, following)))
-    note = f"Run {scene.select} branches off run {desk.scene.select} at t = {step}. {remark}"
-    desk.change(scene, Fork(run, step), lambda: desk.tell(note))
+    scene = with_added(app.scene, plan_text(branch(run, step, following)))
+    note = f"Run {scene.select} branches off run {app.scene.select} at t = {step}. {remark}"
+    await app.change(scene, Fork(run, step))
+    app.tell(note)
 
 
 def with_problem(scene: Scene, other: Scene) -> Scene:
@@ -149,23 +147,24 @@ def samples(optimizer: str) -> bool:
     return any(stage.values().get("batch") for stage in parse_plan(optimizer))
 
 
-def choose_problem(desk: Desk, problem: str) -> None:
-    scene = with_what_can_run(desk.scene, problem)
-    left_out = [text for text in desk.scene.optimizer if text not in scene.optimizer]
-    note = f"{listed(left_out)} needs rows of data, so it was left out; u brings it back."
-    desk.change(scene, then=partial(desk.tell, note) if left_out else None)
+async def choose_problem(app: Workspace, problem: str) -> None:
+    scene = with_what_can_run(app.scene, problem)
+    left_out = [text for text in app.scene.optimizer if text not in scene.optimizer]
+    await app.change(scene)
+    if left_out:
+        app.tell(f"{listed(left_out)} needs rows of data, so it was left out; u brings it back.")
 
 
-def apply(desk: Desk, pick: Pick) -> None:
+async def apply(app: Workspace, pick: Pick) -> None:
     if pick.step is not None:
-        desk.pause()
-        desk.session.go_to(pick.step)
+        app.playback.pause()
+        app.begin_gesture(SEEKING)
+        app.session.go_to(pick.step)
     if pick.select is not None:
-        select(desk, pick.select)
+        select(app, pick.select)
     if pick.start is not None:
-        desk.begin_gesture("start", holds_fast=True)
-        desk.change(replayed(desk.session)._replace(start=pick.start).changed(pick.settings))
-        desk.session.limit = pick.settings.get("at", desk.session.limit)  # so that it gets its verdict there
+        app.begin_gesture(DRAGGING_START)
+        await app.change(replayed(app.session)._replace(start=pick.start).changed(pick.settings))
     elif pick.optimizer is not None or pick.settings:
-        scene = desk.scene.changed(pick.settings)
-        desk.change(scene if pick.optimizer is None else with_added(scene, pick.optimizer))
+        scene = app.scene.changed(pick.settings)
+        await app.change(scene if pick.optimizer is None else with_added(scene, pick.optimizer))

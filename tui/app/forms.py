@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from gdtui.optim.data.dataset import BLOB_DIMS, BLOB_ROWS
 from gdtui.optim.methods.stepper import Stepper
-from gdtui.optim.parameters import SWITCH
 from gdtui.optim.problems.options import LossOptions
 from gdtui.optim.studies.sweep import read_axes
 from gdtui.optim.wording import brief, listed
 from gdtui.tui.app import edits
-from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Field, Form
+from gdtui.tui.app.widgets.form import Field, Form, TickField
+from gdtui.tui.app.workspace import Workspace
 from gdtui.tui.state.options import OPTIONS, OVERLAYS, written
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.views.sweep import default_ranges
@@ -40,13 +39,13 @@ def with_options(scene: Scene, fields: Fields) -> Scene:
     return scene.changed(values)
 
 
-def settings_form(desk: Desk) -> None:
+def settings_form(app: Workspace) -> None:
     """The selected run's parameters, then what all runs share."""
-    session, scene, index = desk.session, desk.scene, edits.stage_in_force(desk.session)
+    session, scene, index = app.session, app.scene, edits.stage_in_force(app.session)
     stepper, is_chained = session.run.steppers[index], len(session.run.plan) > 1
-    parameters, shared = _parameter_fields(desk, stepper, is_chained), _shared_fields(desk)
+    parameters, shared = _parameter_fields(app, stepper, is_chained), _shared_fields(app)
 
-    def submit() -> None:
+    async def submit() -> None:
         changed = stepper.stage.changed({name: field.text for name, field in parameters.items()})
         new = (
             edits.replayed(session) if changed == stepper.stage else edits.with_stage(session, index, changed)
@@ -54,17 +53,17 @@ def settings_form(desk: Desk) -> None:
         new = with_options(new, shared)
         if (new.shape.no_intercept, new.dims) != (scene.shape.no_intercept, scene.dims):  # other weights
             new = new._replace(pair=(), start=None if new.start == scene.start else new.start)
-        desk.change(new)
+        await app.change(new)
 
-    desk.pause()
+    app.playback.pause()
     title = f"Settings of run {scene.select}: {stepper.stage.method.name}"
-    desk.dialog = Form(title, [*parameters.values(), *shared.values()], submit)
+    app.show(Form(title, [*parameters.values(), *shared.values()], submit))
 
 
-def _parameter_fields(desk: Desk, stepper: Stepper, is_chained: bool) -> Fields:
+def _parameter_fields(app: Workspace, stepper: Stepper, is_chained: bool) -> Fields:
     stage = stepper.stage
     hidden: set[str] = set()  # unless they are set already
-    if not desk.session.problem.rows:
+    if not app.session.problem.rows:
         hidden |= {"batch", "sampling"}
     if not is_chained:
         hidden |= {"steps", "until"}
@@ -81,8 +80,8 @@ def _parameter_fields(desk: Desk, stepper: Stepper, is_chained: bool) -> Fields:
     return fields
 
 
-def _shared_fields(desk: Desk) -> Fields:
-    scene, problem = desk.scene, desk.session.problem
+def _shared_fields(app: Workspace) -> Fields:
+    scene, problem = app.scene, app.session.problem
     names = ["start", "tol"]
     if problem.model:
         names += ["seed", *LossOptions._fields, "test"]
@@ -95,10 +94,10 @@ def _shared_fields(desk: Desk) -> Fields:
     return option_fields(scene, names, rows=str(BLOB_ROWS), dims=str(BLOB_DIMS), **usual)
 
 
-def _vary_fields(desk: Desk) -> list[Field]:
+def _vary_fields(app: Workspace) -> list[Field]:
     """One for each of a sweep's two parameters. While both are empty, they show the default ranges."""
-    first, second, *_ = (*desk.scene.vary, "", "")
-    usual_first, usual_second, *_ = (*default_ranges(desk.session.run), "")
+    first, second, *_ = (*app.scene.vary, "", "")
+    usual_first, usual_second, *_ = (*default_ranges(app.session.run), "")
     about_second = "a second parameter, such as beta=0..0.95, makes a map"
     return [
         Field("vary", first, OPTIONS["vary"].help, placeholder=usual_first),
@@ -106,43 +105,39 @@ def _vary_fields(desk: Desk) -> list[Field]:
     ]
 
 
-def chart_form(desk: Desk) -> None:
-    scene, problem = desk.scene, desk.session.problem
+def chart_form(app: Workspace) -> None:
+    scene, problem = app.scene, app.session.problem
     names, varied = ["y_axis", "x_axis"], []
     if problem.dimension > 2:
         names.append("pair")
     if "sweep" in scene.view:
         names += ["target", "steps"]
-        varied = _vary_fields(desk)
+        varied = _vary_fields(app)
     elif "basins" in scene.view:
         names.append("steps")
     options = option_fields(
         scene, names, pair="none: the plane of the start and the minimum", target="best + 1e-6", steps="1000"
     )
-    overlays = {
-        name: Field(f"show {name}", written(name in scene.show), about, SWITCH.choices)
-        for name, about in OVERLAYS.items()
-    }
+    labels = {name: f"{name}: {about}" for name, about in OVERLAYS.items()}
+    overlays = TickField("show", labels, scene.show, "overlays on the path chart; space ticks one")
 
     def submit() -> None:
-        new = with_options(desk.scene, options)
+        new = with_options(app.scene, options)
         if varied:
             new = new._replace(vary=tuple(field.text for field in varied if field.text))
-            read_axes(desk.session.run, new.vary)  # refuses a bad range while the form can still say so
-        desk.display(
-            new._replace(show=tuple(name for name, field in overlays.items() if field.text == "yes"))
-        )
+            read_axes(app.session.run, new.vary)  # refuses a bad range while the form can still say so
+        app.redisplay(**new._replace(show=tuple(filter(overlays.ticked.__contains__, OVERLAYS))).settings)
 
-    desk.dialog = Form("Charts", [*varied, *options.values(), *overlays.values()], submit)
+    app.show(Form("Charts", [*varied, *options.values(), overlays], submit))
 
 
-def formula_form(desk: Desk) -> None:
+def formula_form(app: Workspace) -> None:
     formula = Field(
-        "loss", desk.session.problem.formula, "such as x^2 + 4xy + 5y^2, or log(1 + e^-w) + w^2/10"
+        "loss", app.session.problem.formula, "such as x^2 + 4xy + 5y^2, or log(1 + e^-w) + w^2/10"
     )
     options = option_fields(Scene(), ["start"], start="chosen for you")
 
-    def submit() -> None:
-        desk.change(with_options(edits.with_what_can_run(desk.scene, formula.text), options))
+    async def submit() -> None:
+        await app.change(with_options(edits.with_what_can_run(app.scene, formula.text), options))
 
-    desk.dialog = Form("A formula", [formula, *options.values()], submit)
+    app.show(Form("A formula", [formula, *options.values()], submit))

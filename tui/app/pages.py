@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from textual.content import Content
+from textual.widgets import Static
 
 from gdtui.optim.data.builtin import DATA_SETS
 from gdtui.optim.runs.explain import Explanation
 from gdtui.optim.wording import brief, counted, point
-from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.dialogs import Pager
+from gdtui.tui.app.widgets.dialog import TextPage
+from gdtui.tui.app.workspace import Workspace
 from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.tables import Columns, figure
 from gdtui.tui.views.step import arithmetic, label, scalar_text, summary
@@ -17,11 +19,16 @@ _CELL, _WIDE = 10, 100
 _MATRIX_CORNER = 6
 
 
-def details(desk: Desk) -> None:
+def show_text(app: Workspace, title: str, lines: Sequence[str], classes: str = "") -> None:
+    text = Content("\n".join(map(app.look.glyphs.spell, lines)))
+    app.show(TextPage(title, Static(text), classes=classes))
+
+
+def details(app: Workspace) -> None:
     """Every weight of the selected run's move, one a line."""
-    session, ruler = desk.session, Grid.blank(min(_WIDE, desk.size[0]) - 4, 1, desk.look)
+    session, ruler = app.session, Grid.blank(min(_WIDE, app.size.width) - 5, 1, app.look)
     run = session.run
-    lines = [desk.scene.optimizer[session.selected]]
+    lines = [app.scene.optimizer[session.selected]]
     if verdict := session.verdict(run):
         lines += [f"{verdict.name}: {session.reason(run, verdict)}"]
     if move := session.explanation(run):
@@ -29,8 +36,7 @@ def details(desk: Desk) -> None:
         lines += _arithmetic_in_full(move, session.problem.weights, ruler)
         if move.trials:
             lines += ["", *_trials(move, ruler)]
-    desk.dialog = Pager(f"Run {session.selected + 1} in full", lines)
-    desk.dialog.columns = _WIDE
+    show_text(app, f"Run {session.selected + 1} in full", lines, "-wide")
 
 
 def _arithmetic_in_full(move: Explanation, names: Sequence[str], ruler: Grid) -> list[str]:
@@ -59,8 +65,8 @@ def _trials(move: Explanation, ruler: Grid) -> list[str]:
     return _table(rows, ruler)
 
 
-def info(desk: Desk) -> None:
-    session = desk.session
+def info(app: Workspace) -> None:
+    session = app.session
     problem, run = session.problem, session.run
     lines = [problem.heading, f"The start is {point(run.start, 8)}."]
     if (best := session.best_loss()) is not None:
@@ -78,13 +84,13 @@ def info(desk: Desk) -> None:
         w = run.history.w[session.place(run)]
         pairs = zip(problem.coefficients(w).items(), w, strict=True)
         rows = [[name, figure(weight), figure(value)] for (name, value), weight in pairs]
-        lines += ["", *_table([["", "w", "in units"], *rows], Grid.blank(72, 1, desk.look))]
-    desk.dialog = Pager("About the problem", lines)
+        lines += ["", *_table([["", "w", "in units"], *rows], Grid.blank(72, 1, app.look))]
+    show_text(app, "About the problem", lines)
 
 
 def _table(rows: Sequence[Sequence[str]], ruler: Grid) -> list[str]:
-    """Lines that a pager keeps as they are. A long name gives way to the numbers."""
+    """A long name gives way to the numbers."""
     room = max(_CELL, ruler.width - _CELL * (len(rows[0]) - 1))
     shortened = [[ruler.glyphs.spell(name)[:room], *cells] for name, *cells in rows]
     columns = Columns.fitting(shortened, ruler.glyphs, least=_CELL - 1)._replace(gap=1)
-    return [f" {columns.line(row)}" for row in shortened]
+    return list(map(columns.line, shortened))

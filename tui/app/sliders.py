@@ -10,8 +10,9 @@ from gdtui.optim.methods.stage import SYMBOLS, usual_name
 from gdtui.optim.parameters import DECAY, NUMBER, Parameter
 from gdtui.optim.wording import brief, exact
 from gdtui.tui.app import edits
-from gdtui.tui.app.desk import Desk
+from gdtui.tui.app.workspace import Workspace
 from gdtui.tui.state.scene import Scene
+from gdtui.tui.state.session import Session
 
 _RUNGS = (1, 1.1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)  # times a power of ten
 _DECAYS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.999, 0.9999)
@@ -57,9 +58,9 @@ class Slider(NamedTuple):
         return track[round(min(max(share, 0), 1) * (len(track) - 1))]
 
 
-def sliders(desk: Desk) -> list[Slider]:
+def sliders(session: Session) -> list[Slider]:
     """Those of the selected run's stage in force, and then those that all runs share."""
-    session, problem = desk.session, desk.session.problem
+    problem = session.problem
     index = edits.stage_in_force(session)
     stepper, found = session.run.steppers[index], []
     stage, values = stepper.stage, stepper.values
@@ -142,29 +143,13 @@ def _ladder(lowest: int, highest: int) -> list[float]:
     return [*rungs, float(f"1e{highest}")]
 
 
-def chosen(desk: Desk, found: Sequence[Slider]) -> int:
-    return next((index for index, slider in enumerate(found) if slider.name == desk.slider), 0)
+async def nudge_rate(app: Workspace, up: bool) -> None:
+    """Or the first setting, if a user's file has no rate."""
+    slider = sliders(app.session)[0]
+    await turn(app, slider, slider.next_stop(up))
 
 
-def choose_next(desk: Desk, by: int) -> None:
-    found = sliders(desk)
-    desk.slider = found[(chosen(desk, found) + by) % len(found)].name
-
-
-def nudge(desk: Desk, up: bool) -> None:
-    found = sliders(desk)
-    slider = found[chosen(desk, found)]
-    _set(desk, slider, slider.next_stop(up))
-
-
-def drag(desk: Desk, name: str, value: float) -> None:
-    desk.slider = name
-    for slider in sliders(desk):
-        if slider.name == name:
-            _set(desk, slider, value)
-
-
-def _set(desk: Desk, slider: Slider, value: float) -> None:
-    desk.begin_gesture(slider.name)
-    if value != slider.value:
-        desk.change(slider.scene_at(value))
+async def turn(app: Workspace, slider: Slider, value: float) -> None:
+    app.begin_gesture(slider.name)
+    if any(each.name == slider.name and each.value != value for each in sliders(app.session)):
+        await app.change(slider.scene_at(value))

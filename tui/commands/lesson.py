@@ -8,6 +8,7 @@ from gdtui.tui.lessons.library import built_in_lessons, find_lesson
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.lessons.reading import check_lesson, read_lesson
 from gdtui.tui.lessons.record import Record, open_record
+from gdtui.tui.lessons.tutor import Tutor
 from gdtui.tui.output.console import Console
 from gdtui.tui.state.command_line import Request
 from gdtui.tui.state.scene import Scene
@@ -26,14 +27,14 @@ def main(request: Request, console: Console) -> int:
     if page and page > len(lesson.pages):
         raise InputError(f"--page must be from 1 to {len(lesson.pages)}, the lesson's pages")
     study = Study(lesson, open_record(request("record")), page and page - 1)
-    return open_app(study.page.scene, console, study.record, study)
+    return open_app(study.page.scene, console, Tutor(study.record, study))
 
 
 def _offer(record: Record, console: Console) -> int:
     if has_terminal():
         from gdtui.tui.app.studying import lesson_menu
 
-        return open_app(Scene(), console, record, begin=lesson_menu)
+        return open_app(Scene(), console, Tutor(record), lesson_menu)
     contents, rows = record.read(), []
     for number, (name, path) in enumerate(built_in_lessons().items(), 1):
         lesson = read_lesson(path)

@@ -9,9 +9,8 @@ from gdtui.optim.wording import quoted
 from gdtui.tui.commands.loading import exit_status, named_race, run_to_the_end
 from gdtui.tui.drawing import ansi
 from gdtui.tui.drawing.glyphs import BRAILLE
-from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.look import Look, detect_look
-from gdtui.tui.drawing.palettes import MONOCHROME, Ink
+from gdtui.tui.drawing.palettes import MONOCHROME
 from gdtui.tui.output.console import Console
 from gdtui.tui.output.files import save
 from gdtui.tui.output.pictures import PICTURES, look_for, save_figure
@@ -19,8 +18,8 @@ from gdtui.tui.state.command_line import Request
 from gdtui.tui.state.jobs import Jobs
 from gdtui.tui.state.scene import Scene
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.panes import Panes
-from gdtui.tui.views.registry import check_views
+from gdtui.tui.views.panes import draw_panes
+from gdtui.tui.views.registry import Views, check_views
 
 _FILE_SIZE = (120, 40)
 
@@ -40,12 +39,14 @@ def main(request: Request, console: Console) -> int:
         with console.progress("drawing") as progress:
             save_figure(out, kind, session.subject, force, progress)
     elif out:
-        grid = _panes(session, *_FILE_SIZE, look_for(kind, console.glyphs if request("ascii") else BRAILLE))
+        grid = draw_panes(
+            session, Views(), *_FILE_SIZE, look_for(kind, console.glyphs if request("ascii") else BRAILLE)
+        )
         save(out, lambda file: file.write(PICTURES[kind](grid)), force)
     else:
         columns = min(max(shutil.get_terminal_size((100, 0)).columns, 60), 200)
         palette = detect_look().palette if sys.stdout.isatty() else MONOCHROME
-        grid = _panes(session, columns, 14 + columns // 6, Look(console.glyphs, palette))
+        grid = draw_panes(session, Views(), columns, 14 + columns // 6, Look(console.glyphs, palette))
         sys.stdout.write(ansi.coloured(grid) if palette.has_colour else ansi.plain(grid))
     return exit_status(session.race, console)
 
@@ -65,10 +66,3 @@ def _session(request: Request, console: Console) -> Session:
     session = Session(race, Jobs())
     session.go_to(session.pace.end)
     return session
-
-
-def _panes(session: Session, columns: int, rows: int, look: Look) -> Grid:
-    grid = Grid.blank(columns, rows, look)
-    grid.write(grid.write(1, 0, session.whereabouts, Ink.BOLD) + 3, 0, session.problem.heading)
-    Panes().draw_all(grid.part(0, 1, columns, rows), session, session.scene.view)
-    return grid

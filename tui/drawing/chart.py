@@ -156,7 +156,7 @@ class Canvas:
         self.marks(x, y, _SWITCH, Ink.HEAD + index)
 
     def value_at(self, column: int, row: int) -> tuple[float, float]:
-        """What a cell of the whole screen stands for. Beyond the canvas, that is its edge."""
+        """What a cell of the whole picture stands for. Beyond the canvas, that is its edge."""
         box = self.cells.box
         across, down = (column - box.x + 0.5) / box.width, (row - box.y + 0.5) / box.height
         return self.view.x.value(min(max(across, 0), 1)), self.view.y.value(1 - min(max(down, 0), 1))

@@ -5,11 +5,10 @@ figure is not thread-safe, so only the thread that draws may call this. Users' t
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-import plotext
 from numpy.typing import NDArray
 
 from gdtui.tui.drawing.grid import Bytes
@@ -18,11 +17,17 @@ Dots = NDArray[np.int64]
 # A piece of no more cells than this is worth remembering.
 _SMALL = 200
 
-plotext.terminal.limit(False, False)
-_figure: Any = plotext.figure
-_figure.axes(False)
-for _axis in "xy":
-    _figure.ruler(_axis).frequency(0).alignment(lim="edge")
+
+@cache
+def blank_figure() -> Any:
+    """plotext is imported here, so that a first screen with no line on it need not wait for that."""
+    import plotext
+
+    plotext.terminal.limit(False, False)
+    plotext.figure.axes(False)
+    for axis in "xy":
+        plotext.figure.ruler(axis).frequency(0).alignment(lim="edge")
+    return plotext.figure
 
 
 def draw_segments(canvas: Bytes, segments: Dots) -> None:
@@ -45,7 +50,7 @@ def _patterns(columns: int, rows: int, segments: Sequence[Sequence[int]]) -> Byt
             breaks.append(len(points))
             points.append((x0, y0))
         points.append((x1, y1))
-    figure = _figure
+    figure = blank_figure()
     figure.clear.data()
     figure.plot_size(columns, rows)
     figure.ruler("x").lim(0, 2 * columns)

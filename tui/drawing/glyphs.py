@@ -48,6 +48,9 @@ _WORDS = {
     "›": ">",
     "■": "#",
     "●": "O",
+    "•": "*",
+    "▲": "^",
+    "▼": "v",
     "▴": "^",
     "▾": "v",
     "◂": "<",
@@ -62,6 +65,8 @@ _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWER, _ROOT = re.compile("[⁰¹²³⁴-⁹⁻]+"), re.compile(r"√(\w+)")
 _GREEK_FACTOR = re.compile("([α-ω])(?=[A-Za-zα-ω])")
 _ASCII_TEXTURES = str.maketrans("·░▒█", "..:;")
+# Stands for a space at which no line may break. Python and Textual both break at the usual no-break space.
+TIE = "\ue000"
 
 
 class Glyphs(NamedTuple):
@@ -115,6 +120,11 @@ def _character(character: str, repertoire: str | None) -> str:
         return _WORDS[character]
     bare = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
     return bare if bare and bare.isprintable() else character.encode("unicode_escape").decode()
+
+
+def tied(text: str) -> str:
+    """So that no line ends between a name and its value."""
+    return text.replace(" = ", f"{TIE}={TIE}")
 
 
 def cells(character: str) -> int:

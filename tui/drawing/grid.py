@@ -1,16 +1,15 @@
-"""A rectangle of character cells. Every pane, dialog and picture is drawn on one."""
+"""A rectangle of character cells. Every chart is drawn on one."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.tui.drawing.glyphs import cells, width
+from gdtui.tui.drawing.glyphs import TIE, cells, tied, width
 from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import Ink
 
@@ -33,16 +32,6 @@ class Box(NamedTuple):
 
 
 Attached = list[tuple[Box, object]]
-
-
-class Scroll(NamedTuple):
-    """Attached by text that is longer than its room."""
-
-    most: int  # how many lines it can be scrolled
-    page: int
-
-    def clamped(self, top: int) -> int:
-        return max(0, min(top, self.most))
 
 
 def first_shown(count: int, chosen: int, room: int) -> int:
@@ -88,7 +77,7 @@ class Grid:
         )
 
     def attach(self, thing: object) -> None:
-        """Puts what a key or a click will need on this part of the picture, so that no drawer keeps it."""
+        """Says what this part of the picture stands for, to whoever points at it."""
         self._attached.append((self.box, thing))
 
     def detach_all(self) -> None:
@@ -97,16 +86,10 @@ class Grid:
 
     def find(self, kind: type[T], place: tuple[int, int] | None = None) -> T | None:
         """The last thing of a kind that was attached: anywhere, or at a column and a row."""
-        return cast("T | None", self.find_any((kind,), place))
-
-    def find_any(self, kinds: tuple[type, ...], place: tuple[int, int] | None = None) -> object:
         for box, thing in reversed(self._attached):
-            if isinstance(thing, kinds) and (place is None or box.holds(*place)):
+            if isinstance(thing, kind) and (place is None or box.holds(*place)):
                 return thing
         return None
-
-    def find_all(self, kind: type[T]) -> list[T]:
-        return [thing for _, thing in self._attached if isinstance(thing, kind)]
 
     def clear(self) -> None:
         self.chars[:], self.inks[:], self.papers[:] = 32, 0, 0
@@ -149,15 +132,15 @@ class Grid:
             self.write(0, row, " ".join(lines[row - y :]) if row == self.height - 1 else line, ink)
         return y + len(lines)
 
-    def framed(self, title: str, ink: int = Ink.FRAME) -> Grid:
+    def framed(self, title: str) -> Grid:
         """Draws a border with a title, and returns the inside, with a margin at each side."""
         if self.height >= 2 and self.width >= 2:
             rule = "─" * (self.width - 2)
             top_left, top_right, bottom_left, bottom_right = list(self.glyphs.corners)
-            self.write(0, 0, top_left + rule + top_right, ink)
-            self.write(0, self.height - 1, bottom_left + rule + bottom_right, ink)
+            self.write(0, 0, top_left + rule + top_right, Ink.FRAME)
+            self.write(0, self.height - 1, bottom_left + rule + bottom_right, Ink.FRAME)
             sides = (slice(1, -1), slice(None, None, self.width - 1))
-            self.chars[sides], self.inks[sides] = ord(self.glyphs.spell("│")), ink
+            self.chars[sides], self.inks[sides] = ord(self.glyphs.spell("│")), Ink.FRAME
             self.write(1, 0, f" {title} ", Ink.BOLD, self.width - 2)
         return self.part(2, 1, self.width - 4, self.height - 2)
 
@@ -171,12 +154,6 @@ class Grid:
 
     def bottom_edge(self) -> Grid:
         return self.part(1, self.height - 1, self.width - 2, 1)
-
-    def highlight(self, title: str) -> None:
-        """Shows that the pane with this frame has the focus."""
-        for edge in (self.inks[:: self.height - 1], self.inks[:, :: self.width - 1]):
-            edge[edge == Ink.FRAME] = Ink.KEY
-        self.write(1, 0, f" {title} ", Ink.CHOSEN, self.width - 2)
 
 
 @lru_cache(maxsize=4096)
@@ -194,18 +171,11 @@ def encoded(text: str) -> Codes:
     return np.array(codes, np.uint32)
 
 
-def _unbroken(formula: str, columns: int) -> str:
-    """A short formula stays on one line."""
-    return formula.replace(" ", "\1") if len(formula) <= columns // 4 else formula
-
-
 @lru_cache(maxsize=512)
 def wrapped(text: str, columns: int) -> tuple[str, ...]:
     import textwrap
 
     # textwrap counts characters, so a wide one is doubled with a filler while it does.
     padded = text if text.isascii() else "".join(c + "\0" * (cells(c) - 1) for c in text)
-    padded = padded.replace(" = ", "\1=\1")  # nor is a name parted from its value
-    padded = re.sub("`[^`]*`", lambda code: _unbroken(code[0], columns), padded)
-    lines = textwrap.wrap(padded, max(1, columns), break_on_hyphens=False)
-    return tuple(line.replace("\0", "").replace("\1", " ") for line in lines) or ("",)
+    lines = textwrap.wrap(tied(padded), max(1, columns), break_on_hyphens=False)
+    return tuple(line.replace("\0", "").replace(TIE, " ") for line in lines) or ("",)

@@ -96,6 +96,7 @@ def portable_line(scene: Scene) -> str:
             show=usual.show,
             pair=usual.pair,
             select=1,
+            full=False,
             x_axis=scene.usual_x_axis,
             y_axis=usual.y_axis,
         )

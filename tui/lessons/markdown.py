@@ -29,6 +29,9 @@ _TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[^#\s!])", re.MULTILINE)
 _PAST_THE_FENCE = re.compile(
     r"^\s*(## |[*_]{0,2}(goal|hint|solution|why)[*_]{0,2}:)", re.IGNORECASE | re.MULTILINE
 )
+_TABLE_RULE = re.compile(r"\|? *:?-+:? *(\| *:?-+:? *)+\|?")
+# Stands at each end of what is emphasized.
+STRESS = "\ue001"
 
 
 class Block(NamedTuple):
@@ -37,6 +40,7 @@ class Block(NamedTuple):
     text: str
     marker: str = ""  # of a list item, with its indent
     may_be_text: bool = False  # it was in lesson format 1, and still is if it will not do as anything else
+    stressed: str = ""  # a paragraph's text with its emphasis
 
 
 class LessonMistake(InputError):
@@ -86,7 +90,10 @@ def _read_mathematics(state: StateInline, silent: bool) -> bool:
     return bool(found)
 
 
-def _prose(first: int, lines: list[str], opening: Token, marker: str) -> Iterator[Block]:
+def _prose(first: int, stressed: list[str], opening: Token, marker: str) -> Iterator[Block]:
+    if len(stressed) > 1 and _TABLE_RULE.fullmatch(stressed[1]):
+        stressed = [f"|{line.removeprefix('|')}" if "|" in line else line for line in stressed]
+    lines = [line.replace(STRESS, "").strip() for line in stressed]
     if opening.type == "heading_open" and opening.tag in ("h1", "h2"):
         # A rule right below a sentence underlines it, to Markdown, but is not meant to.
         is_sentence = len(lines) > 1 or lines[0].endswith((".", ":", "`")) or LABEL.match(lines[0])
@@ -97,11 +104,12 @@ def _prose(first: int, lines: list[str], opening: Token, marker: str) -> Iterato
     # A label begins a new paragraph, even with no empty line before it. So does a table's row.
     starts = [0, *(i for i, line in enumerate(lines) if i and (LABEL.match(line) or line.startswith("|")))]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        yield Block(first + start, "text", " ".join(lines[start:end]), marker)
+        text = " ".join(lines[start:end])
+        yield Block(first + start, "text", text, marker, stressed=" ".join(stressed[start:end]))
 
 
 def _lines(children: Sequence[Token]) -> list[str]:
-    """Without links and emphasis. Backticks stay, for the pane to set off what they hold."""
+    """Without links, and with STRESS for emphasis. Backticks stay, for the pane to set off what they hold."""
     lines = [""]
     kept: list[bool] = []  # for each emphasis that is open, whether its stars stay
     for token, after in zip(children, [*children[1:], None], strict=True):
@@ -112,12 +120,11 @@ def _lines(children: Sequence[Token]) -> list[str]:
         elif token.tag in ("em", "strong"):
             # Stars that open inside a word are arithmetic, as in 2*w1 + 3*w2 or x**2 + y**2.
             if token.nesting > 0:
-                is_arithmetic = bool(after) and re.search(r"[\w)\]]$", lines[-1]) is not None
+                is_arithmetic = bool(after) and re.search(r"[\w)\]]$", lines[-1].rstrip(STRESS)) is not None
                 kept.append(is_arithmetic)
             else:
                 is_arithmetic = kept.pop()
-            if is_arithmetic:
-                lines[-1] += token.markup
+            lines[-1] += token.markup if is_arithmetic else STRESS
         else:
             lines[-1] += token.content
     return [line.strip() for line in lines]

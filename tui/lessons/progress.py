@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 from gdtui.optim.errors import InputError
 from gdtui.optim.runs.run import Run
 from gdtui.optim.teaching.answers import Marking
-from gdtui.tui.drawing.grid import Scroll
 from gdtui.tui.lessons.goals import first_step_that_meets, tests_the_verdict
 from gdtui.tui.lessons.lesson import Lesson, Page, portable_line
 from gdtui.tui.lessons.quantities import Facts
@@ -27,7 +26,7 @@ class Study:
         return self.lesson.pages[self.index]
 
     def _open(self, index: int, afresh: bool = False) -> None:
-        self.index, self.scroll = index, 0
+        self.index = index
         self.met = False  # the goal
         self.answer, self.marking = "", Marking(False)  # the last that was given
         self.choice: int | None = None  # the one that is highlighted
@@ -68,12 +67,18 @@ class Study:
     def is_done(self) -> bool:
         return (self.met or not self.page.goal) and (self.is_answered or not self.page.question)
 
-    def scroll_by(self, scroll: Scroll, by: int) -> None:
-        self.scroll = scroll.clamped(scroll.clamped(self.scroll) + by)
+    @property
+    def choices(self) -> list[str]:
+        """Those of the question, while it is open."""
+        question = self.page.question
+        return [option.text for option in question.choices] if question and self.is_asking else []
+
+    def highlight(self, choice: int) -> None:
+        self.choice = choice % len(self.choices)
 
     def give(self, answer: str) -> Marking:
         assert self.page.question
-        self.answer, self.marking, self.scroll = answer, self.page.question.mark(answer), 0
+        self.answer, self.marking = answer, self.page.question.mark(answer)
         texts = [option.text for option in self.page.question.choices]
         self._count(1, answer=answer, choice=texts.index(answer) + 1 if texts else 0)
         return self.marking
@@ -116,7 +121,7 @@ class Study:
 
     def _succeed(self, session: Session, index: int, step: int) -> None:
         run, scene = session.runs[index], session.scene
-        self.met, self.scroll = True, 0
+        self.met = True
         self.why = list(map(Facts(run, step).filled, self.why))
         alone = scene._replace(optimizer=(scene.optimizer[index],), select=1, at=step)
         self._tried.add((scene.optimizer, scene.start, scene.shape))

@@ -78,7 +78,7 @@ def _with_questions_joined(found: Iterable[Block]) -> Iterator[Block]:
     held: Block | None = None
     for block in found:
         if held and block.kind == "text" and not block.marker and not LABEL.match(block.text):
-            block, held = held._replace(text=f"Question: {block.text}"), None
+            block, held = held._replace(text=f"Question: {block.text}", stressed=""), None
         if held:
             yield held
         held = block if block.kind == "text" and block.text.lower().rstrip(":") == "question" else None
@@ -207,6 +207,8 @@ def _add_text(page: Page, label: str, block: Block, following: list[Block]) -> s
     if label == "goal" and content and not page.goal:
         page.goal, content = _split_goal(content)
         page.lines["goal"] = block.line
+    elif not found and block.stressed:
+        content = block.marker + block.stressed
     texts = page.texts.setdefault(label, [])
     if content:
         texts.append(content)

@@ -209,6 +209,10 @@ class Record:
             return f"your latest progress could not be saved in {self.path}"
         return f"your progress is in {self.path}" if self._has_saved else ""
 
+    def take_trouble(self) -> str:
+        trouble, self.trouble = self.trouble, ""
+        return trouble
+
     def _complain(self, cause: str) -> None:
         if not self._has_complained:
             self.trouble = f"Progress is not saved ({cause}). --record FILE keeps it elsewhere."

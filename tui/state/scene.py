@@ -45,6 +45,7 @@ class Scene(NamedTuple):
     vary: tuple[str, ...] = ()
     target: float | None = None
     steps: int | None = None
+    full: bool = False
 
     @property
     def spec(self) -> ProblemSpec:

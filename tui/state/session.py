@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum
 from functools import partial
 from time import perf_counter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gdtui.optim.charts.figure import Subject
 from gdtui.optim.errors import InputError
@@ -30,22 +31,64 @@ _TRAVEL = "running"
 _STEPS_AHEAD, FRAMED_AHEAD = 50, 12
 # A key itself computes steps that cost less than this many microseconds, for this many seconds.
 _QUICK_STEP, _SECONDS_ON_A_KEY = QUICK / 8, 0.012
+# A run that has no end is followed for so many steps at a time, and judged there.
+_END_STRIDE = 100_000
+SEEKING = "the cursor"  # the gesture that changes no run
+
+
+class Cursor(NamedTuple):
+    step: int  # that is shown, which is as near to the goal as the runs have come
+    goal: int  # that was asked for, even if the runs end before it
+    scouted: int = 0  # the runs are computed this far too, so that their end is known in advance
+
+
+class Secrecy(Enum):
+    """What is hidden while a student works something out."""
+
+    NONE = "nothing"
+    MOVE = "the numbers of the next move"
+    CLUES = "those, and whatever shows where it may lead"
+
+
+class Gesture(NamedTuple):
+    """Moves of one slider, one list, the start or the cursor, in a row."""
+
+    name: str
+    origin: Scene  # before the first of them
 
 
 class Session:
     def __init__(self, race: Race, jobs: Jobs, phrase: Phrasing = as_options) -> None:
         """`phrase` spells a remedy for whoever will read it."""
         self.race, self.jobs, self._phrase = race, jobs, phrase
-        self.wanted = race.scene.at  # the step asked for
-        self._asked = self.wanted  # the same, even if the runs ended before it
-        self.step = 0  # the step shown, which is as near to that as the runs have come
-        self.limit: int | None = None  # a step at which runs that go on count as cut off
-        self.looks_ahead = False  # the charts show, faintly, where the selected run will go
-        # While the student works the next move out: its numbers are hidden, and perhaps where it might lead.
-        self.hides_move = self.hides_clues = False
+        self.cursor = Cursor(0, race.scene.at)
+        self.gesture: Gesture | None = None
+        self.secrecy = Secrecy.NONE
         self.guess: Vector | None = None  # at the next w
-        self.trouble = ""  # why the runs could not go further
         self._explainers: dict[Run, Explainer] = {}
+
+    @property
+    def step(self) -> int:
+        return self.cursor.step
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the runs are still on their way to the step that was asked for."""
+        return self.step < self.cursor.goal and not self.at_end
+
+    @property
+    def hides_move(self) -> bool:
+        return self.secrecy is not Secrecy.NONE
+
+    @property
+    def hides_clues(self) -> bool:
+        return self.secrecy is Secrecy.CLUES
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether the charts show, faintly, where the selected run will go."""
+        is_changing = self.gesture is not None and self.gesture.name != SEEKING
+        return is_changing and not self.hides_move and not self.is_behind
 
     @property
     def scene(self) -> Scene:
@@ -127,16 +170,11 @@ class Session:
         return self.pace.place(run, self.step)
 
     def horizon(self) -> int:
-        """How far the selected run is shown: to its place or, while looking ahead, some way beyond."""
+        """How far the selected run is shown: to its place or, during a gesture, some way beyond."""
         run, place = self.run, self.place(self.run)
-        if not self.looks_ahead or self.hides_move or self.step < self.wanted:
-            return place
-        goal, alone = place + _STEPS_AHEAD, Pace((run,), run, "steps")
-        with suppress(Pending, InputError):
-            cost = _STEPS_AHEAD * (step_cost(run) + run.problem.cost)
-            self.ask("ahead", run, goal, partial(travel, alone, goal), cost)
-            return min(goal, run.last)
-        return place
+        if self.gesture and self.gesture.name == SEEKING:
+            return max(place, min(self.gesture.origin.at, run.surveyed))
+        return max(place, min(place + _STEPS_AHEAD, run.surveyed)) if self.looks_ahead else place
 
     def switches(self, run: Run) -> list[int]:
         """The steps so far at which a run changed stage."""
@@ -150,40 +188,54 @@ class Session:
         return all(map(self.has_ended, self.runs))
 
     @property
+    def next_stop(self) -> int:
+        """Where going to the end stops, if the runs do not end before."""
+        stride = self.pace.stride(_END_STRIDE)
+        return (self.step // stride + 1) * stride
+
+    @property
     def replay_to(self) -> int:
         """Where runs from another start should go. If these ended early, that is on past their end."""
-        return max(self.wanted, min(self._asked, DEFAULT_STEPS)) if self.at_end else self.wanted
+        return max(self.step, min(self.cursor.goal, DEFAULT_STEPS)) if self.at_end else self.cursor.goal
 
-    def go_to(self, step: int) -> None:
-        self.wanted = self._asked = max(0, step)
+    def go_to(self, step: int, scouted: int = 0) -> None:
+        self.cursor = Cursor(self.step, max(0, step), scouted)
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Moves the cursor as far towards the wanted step as a key press allows. A job does the rest."""
-        pace, is_travelling = self.pace, any(job.label == _TRAVEL for job in self.jobs.running)
+        """Moves the cursor as far towards its goal as a key press allows. A job does the rest.
+
+        This is the one place where the app advances the runs that it shows.
+        """
+        pace, goal = self.pace, self.cursor.goal
+        is_travelling = any(job.label == _TRAVEL for job in self.jobs.running)
         if not is_travelling and all(step_cost(run) < _QUICK_STEP for run in self.runs):
             deadline = perf_counter() + _SECONDS_ON_A_KEY
-            while (run := pace.lagging(self.wanted)) and perf_counter() < deadline:
-                pace.work_a_slice(run, self.wanted)
-        if pace.lagging(self.wanted):
-            self._travel()
-        reached = min(map(pace.reach, self.runs))
-        if reached == math.inf:
-            self.wanted = min(self.wanted, pace.end)
-        self.step = int(max(0, min(self.wanted, reached)))
-
-    def _travel(self) -> None:
+            while (run := pace.lagging(goal)) and perf_counter() < deadline:
+                pace.work_a_slice(run, goal)
         try:
-            with suppress(Pending):
-                work = partial(travel, self.pace, self.wanted)
-                self.jobs.ask(_TRAVEL, (self.pace, self.wanted), work, math.inf, _TRAVEL)
-        except InputError as error:  # out of memory: stay here, with the runs as they are
-            self.trouble = str(error)
-            self.halt()
+            furthest = max(goal, self.cursor.scouted)
+            if pace.lagging(furthest):
+                with suppress(Pending):
+                    work = partial(travel, pace, furthest)
+                    self.jobs.ask(_TRAVEL, (pace, furthest), work, math.inf, _TRAVEL)
+        finally:  # even if memory ran out, the cursor must be where the runs are
+            reached = min(map(pace.reach, self.runs))
+            step = min(goal, pace.end if reached == math.inf else reached)
+            self.cursor = self.cursor._replace(step=int(max(0, step)))
+        if self.looks_ahead:
+            self._compute_ahead()
+
+    def _compute_ahead(self) -> None:
+        run = self.run
+        goal, alone = self.place(run) + _STEPS_AHEAD, Pace((run,), run, "steps")
+        cost = _STEPS_AHEAD * (step_cost(run) + run.problem.cost)
+        with suppress(Pending, InputError):
+            self.ask("ahead", run, goal, partial(travel, alone, goal), cost)
 
     def halt(self) -> None:
         """Stays at the step shown."""
-        self.wanted = self.step
+        self.cursor = Cursor(self.step, self.cursor.goal if self.at_end else self.step)
         self.jobs.drop(lambda slot: slot == _TRAVEL)
 
     def ask(
@@ -221,10 +273,12 @@ class Session:
         return self.ask("explain", run, k, lambda _: explain(k), 3 * step_cost(run, replay=True))
 
     def verdict(self, run: Run) -> Verdict | None:
-        """None while the run goes on."""
-        if not self.has_ended(run) and self.step != self.limit:
+        """None while the run goes on, except where it is cut off: after a long way, or as the basins are."""
+        k, scene = self.place(run), self.race.scene
+        is_mapped = "basins" in scene.view and k == run.step_limit(scene.steps)
+        is_cut_off = is_mapped or (k > 0 and k % _END_STRIDE == 0)
+        if not self.has_ended(run) and not is_cut_off:
             return None
-        k = self.place(run)
         # Probing a kink or a level floor can take a while on any problem.
         return self.ask("verdict", run, k, partial(judge, run, k), math.inf)
 

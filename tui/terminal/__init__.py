@@ -1,1 +1,1 @@
-"""The app on a real terminal. Only this package imports Textual."""
+"""The care for real terminals that Textual lacks. Its private names are used here alone."""

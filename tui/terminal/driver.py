@@ -1,5 +1,6 @@
 """Textual's driver, made safe for old terminals and for links that drop."""
 
+import asyncio
 import locale
 import os
 import select
@@ -11,11 +12,11 @@ from typing import Any
 from textual import events
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
-from textual.message import Message
 
 from gdtui.tui.drawing.ansi import CLEAR
 from gdtui.tui.terminal.incoming import Incoming
 from gdtui.tui.terminal.lifeline import Lifeline
+from gdtui.tui.terminal.messages import Attached, Background, Signalled
 
 # Reports of every mouse move would flood a slow link, so only drags are asked for.
 _DRAGS_ONLY = {"\x1b[?1003h": "\x1b[?1002h", "\x1b[?1003l": "\x1b[?1002l"}
@@ -23,20 +24,6 @@ _DRAGS_ONLY = {"\x1b[?1003h": "\x1b[?1002h", "\x1b[?1003l": "\x1b[?1002l"}
 _UNWANTED = {"\x1b[?1015h", "\x1b[?1004h", "\x1b[?2026$p", "\x1b[?2048$p", "\x1b[<u"}
 _LEAVE_SCREEN = "\x1b[?1049l"
 _PARSER_PATIENCE = 0.11  # seconds: just longer than Textual's parser waits for the rest of a sequence
-
-
-class Attached(Message):
-    """The driver has taken over the terminal, at the start or after Ctrl-Z, and the screen is unknown."""
-
-    def __init__(self, driver: "Driver", size: tuple[int, int]) -> None:
-        super().__init__()
-        self.driver, self.size = driver, size
-
-
-class Background(Message):
-    def __init__(self, light: bool) -> None:
-        super().__init__()
-        self.light = light
 
 
 class _WakingEvent(threading.Event):
@@ -51,12 +38,18 @@ class _WakingEvent(threading.Event):
         os.write(self._writable, b".")
 
 
-class Driver(LinuxDriver):
+class CarefulDriver(LinuxDriver):
     def __init__(self, lifeline: Lifeline, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
         self._lifeline = lifeline
         self._file = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
         self.exit_event = self._stop = _WakingEvent()
+        self._is_new = True
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
+            # The loop hears of a signal through a pipe, so a second handler can watch that it acts.
+            asyncio.get_running_loop().add_signal_handler(number, self.send_message, Signalled(128 + number))
+            signal.signal(number, lambda number, _: lifeline.expect_exit(128 + number))
+        signal.signal(signal.SIGHUP, lambda *_: lifeline.hang_up())
 
     def write(self, data: str) -> None:
         if data not in _UNWANTED and not data.startswith("\x1b[>"):
@@ -67,7 +60,8 @@ class Driver(LinuxDriver):
         if not self._is_reading:  # SIGCONT also follows a SIGSTOP, which the app never saw
             super().start_application_mode()  # type: ignore[no-untyped-call]
         if self._is_reading:
-            self.send_message(Attached(self, self._get_terminal_size()))
+            self.send_message(Attached(self.write, self._is_new))
+            self._is_new = False
 
     @property
     def _is_reading(self) -> bool:
@@ -79,7 +73,7 @@ class Driver(LinuxDriver):
         encoding = codeset if codeset.startswith("ISO-8859") else "utf-8"
         incoming = Incoming(
             encoding,
-            lambda text: self.send_message(events.Paste(text)),
+            lambda text: self.send_message(events.Paste(" ".join(text.split()))),
             lambda light: self.send_message(Background(light)),
         )
         unsettled = False  # the parser may hold the start of a sequence, which it gives up on by the clock

@@ -48,10 +48,12 @@ class Pacer:
         self._questions.append(_Question(now, self._sent))
         return QUESTION
 
-    def answered(self) -> None:
-        self._answers = True
+    def answered(self) -> bool:
+        """Returns whether a frame may have been waiting for this."""
+        was_behind, self._answers = self.wait() > 0, True
         if self._questions:
             self._shown = self._questions.popleft().sent
+        return was_behind
 
     def wait(self) -> float:
         """Seconds until a frame may go. An answer may cut that short."""

@@ -1,184 +1,282 @@
-"""The Textual app: it feeds events to the desk and sends its frames.
+"""A Textual app that takes its input in turns, and sends one small frame when it has settled.
 
-Textual owns the terminal's modes, the parsing of keys, signals and the event loop. It does not paint:
-its compositor sends a changed row again from the widget's left edge, with a full style for each segment,
-which costs several times the bytes of sending the changed cells.
+Textual passes each key on at once, so keys that arrive together would reach a widget that is about to go.
 """
 
 import asyncio
 import os
 import signal
+from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from functools import partial
+from contextlib import AbstractContextManager, suppress
 from time import monotonic
-from typing import cast
+from typing import Any, NamedTuple
 
 from textual import events
 from textual.app import App
+from textual.driver import Driver
+from textual.filter import LineFilter
+from textual.message import Message
+from textual.screen import Screen
 
-from gdtui.tui.app import controls
-from gdtui.tui.app.desk import Desk
-from gdtui.tui.drawing import ansi
-from gdtui.tui.drawing.grid import Grid
+from gdtui.tui.drawing.look import Look
 from gdtui.tui.drawing.palettes import DARK, LIGHT
-from gdtui.tui.terminal.driver import Attached, Background, Driver
-from gdtui.tui.terminal.lifeline import Lifeline
+from gdtui.tui.terminal.messages import Attached, Background, Signalled
 from gdtui.tui.terminal.pacing import Pacer
+from gdtui.tui.terminal.painter import Painter
 
 _ASK_BACKGROUND = "\x1b]11;?\x1b\\"
-_BUSY_INTERVAL = 0.1  # between frames that only show progress
-_FRAME_GAP = 0.008  # keys that come closer than this share a frame
+_FRAME_GAP = 0.05  # seconds between frames, while input is waiting
+
+
+class Turn(NamedTuple):
+    event: events.Event
+    is_early: bool = False  # it came before the last one had had its effect, and is no repeat of it
+
+
+class FramedScreen(Screen[None], inherit_bindings=False):
+    """While it is on top, it is rendered once for each frame, and not for each change on the way."""
+
+    def _compositor_refresh(self) -> None:
+        if self.is_active:
+            self._dirty_widgets.clear()
+            self.app._display(self, None)
+        else:
+            super()._compositor_refresh()
+
+    def compose_frame(self) -> None:
+        super()._compositor_refresh()
 
 
 class Shell(App[None], inherit_bindings=False):
-    ENABLE_COMMAND_PALETTE = False
+    """The methods that raise NotImplementedError are the app's to fill in."""
 
-    def __init__(self, make_desk: Callable[[Callable[[], None]], Desk], lifeline: Lifeline) -> None:
-        """`make_desk` is given the function by which a job's thread asks for a frame."""
-        super().__init__(driver_class=cast(type[Driver], partial(Driver, lifeline)))
-        self._lifeline = lifeline
+    def __init__(self, look: Look, driver_class: type[Driver] | None = None) -> None:
+        super().__init__(driver_class)
+        self.painter = Painter(look)
         self.crash: Exception | None = None
-        self._terminal: Driver | None = None
-        self._events: asyncio.AbstractEventLoop | None = None
-        self._shown: Grid | None = None
-        self._pacer = Pacer()
+        self.is_loading = False  # all input waits
+        self.turns: deque[Turn] = deque()
+        self.is_still = asyncio.Event()  # it has nothing to do until it is woken
+        self._woken, self._pacer = asyncio.Event(), Pacer()
+        self._write: Callable[[str], None] | None = None
         self._alarm: asyncio.TimerHandle | None = None
-        self._painted = 0.0
-        self._stale = False
         self._leaving: Callable[[], None] | None = None
-        self._repaints_off = ExitStack()
-        self.desk = make_desk(self._wake)
+        self._sent_at = 0.0
 
-    def on_load(self) -> None:
-        self._repaints_off.enter_context(self.batch_update())
-        self._events = asyncio.get_running_loop()
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
-            # The loop hears of a signal through a pipe, so a second handler can watch that it acts.
-            self._events.add_signal_handler(number, self._quit, 128 + number)
-            signal.signal(number, lambda number, _: self._lifeline.expect_exit(128 + number))
-        signal.signal(signal.SIGHUP, lambda *_: self._lifeline.hang_up())
+    def advance(self) -> float | None:
+        """Brings the state and the widgets up to now. Returns the seconds until they next change unasked."""
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        """Does the dear part of a frame, which keys that come together can share."""
+        raise NotImplementedError
+
+    def warm_up(self) -> None:
+        """Does what the first frame had no need to wait for."""
+        raise NotImplementedError
+
+    def undisturbed(self) -> AbstractContextManager[None]:
+        raise NotImplementedError
+
+    def is_catching_up(self) -> bool:
+        """Whether input that came early must wait."""
+        raise NotImplementedError
+
+    def interrupt(self) -> None:
+        """Gives up what input is waiting for."""
+        raise NotImplementedError
+
+    def tell(self, text: str, is_error: bool = False) -> None:
+        raise NotImplementedError
+
+    @property
+    def look(self) -> Look:
+        return self.painter.look
+
+    def restyle(self, look: Look) -> None:
+        self.painter.look = look
+        self.screen.refresh()
+
+    def wake(self) -> None:
+        self.is_still.clear()
+        self._woken.set()
+
+    def call_soon(self, callback: Callable[[], None]) -> None:
+        """From any thread."""
+        if self._loop:
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(callback)
+
+    def leave(self, status: int = 0) -> None:
+        self._leaving = lambda: self.exit(return_code=status)
+        self.wake()
+
+    def fail(self, error: Exception) -> None:
+        """A fault must still leave the terminal as it was found."""
+        self.crash = self.crash or error
+        self.is_still.set()
+        self.panic()
+
+    def pass_on(self, event: events.Key | events.Paste) -> None:
+        """Takes the input that is being handled again, once that is done."""
+        again = (
+            events.Key(event.key, event.character)
+            if isinstance(event, events.Key)
+            else events.Paste(event.text)
+        )
+        self.turns.insert(1, Turn(again))
+
+    def on_mount(self) -> None:
+        if self._driver and not self.is_headless:
+            self._write = self._driver.write
+        self._server = asyncio.create_task(self._serve())
+        self.wake()
+
+    def on_unmount(self) -> None:
+        self._server.cancel()
 
     def on_attached(self, message: Attached) -> None:
-        if self._terminal is None and self.desk.look.palette in (DARK, LIGHT):
-            message.driver.write(_ASK_BACKGROUND)
-        self._terminal, self._shown, self._pacer = message.driver, None, Pacer()
-        self._fit(*message.size)
+        if message.is_first and self.look.palette in (DARK, LIGHT):
+            message.write(_ASK_BACKGROUND)
+        self._pacer = Pacer()
+        self.painter.forget()
+        self.wake()
 
     def on_background(self, message: Background) -> None:
-        palette, look = LIGHT if message.light else DARK, self.desk.look
-        if look.palette != palette and look.palette in (DARK, LIGHT):
-            self.desk.look, self._shown = look._replace(palette=palette), None
-            self._paint_in(0)
+        if self.look.palette in (DARK, LIGHT):
+            self.restyle(self.look._replace(palette=LIGHT if message.light else DARK))
+
+    def on_signalled(self, message: Signalled) -> None:
+        self.leave(message.status)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.CursorPosition):
-            self._pacer.answered()
-            if self._stale or self._leaving:
-                self._paint_in(0)
-        elif isinstance(event, events.InputEvent | events.Paste):
-            if not self._leaving:
-                self._guarded(lambda: self._take(event))
-        elif isinstance(event, events.Resize):
-            # Textual has nothing to lay out, and would do so for ever on a terminal that reports no size.
-            self._fit(*event.size)
+            if self._pacer.answered():
+                self.wake()
+        elif isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded:
+            self._receive(event)
+            self.wake()
         else:
             await super().on_event(event)
 
-    def _fit(self, columns: int, rows: int) -> None:
-        if (columns, rows) != self.desk.size:
-            self._shown = None
-        self.desk.size = columns, rows
-        self._paint_in(0)
-
-    def _take(self, event: events.Event) -> None:
-        desk = self.desk
-        if isinstance(event, events.Paste):
-            controls.paste(desk, event.text)
-        elif isinstance(event, events.MouseDown) and event.button == 1:
-            controls.click(desk, event.x, event.y)
-        elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
-            controls.wheel(desk, event.x, event.y, -1 if isinstance(event, events.MouseScrollUp) else 1)
-        elif isinstance(event, events.MouseMove) and event.button == 1:
-            controls.drag(desk, event.x, event.y)
-        elif not isinstance(event, events.Key):
-            return
-        elif event.key == "ctrl+z":
+    def _receive(self, event: events.Event) -> None:
+        key = event.key if isinstance(event, events.Key) else ""
+        if key == "ctrl+c" or (key == "q" and self.is_loading and not self.turns):
+            self.leave()
+        elif key == "ctrl+z":
             self._suspend()
-        elif event.key == "ctrl+l":
-            self._shown = None
+        elif key == "ctrl+l":
+            self.painter.forget()
+        elif isinstance(event, events.Key) and key.startswith("alt+"):  # a slow link joined it to an Escape
+            self._receive(events.Key("escape", None))
+            self._receive(events.Key(event.character or key.removeprefix("alt+"), None))
+        elif key == "escape" and (self.is_loading or (self.turns and not self._is_due)):
+            self.turns = deque([Turn(event)])
+            self.interrupt()
         else:
-            if event.key.startswith("alt+"):  # Escape and a key, which a slow link delivered together
-                controls.press(desk, "escape")
-            controls.press(desk, event.character if event.is_printable and event.character else event.key)
-        if desk.quitting:
-            self._quit(0)
-        self._paint_in(self._painted + _FRAME_GAP - monotonic())
+            is_new = _kind(event) != _kind(self.turns[-1].event) if self.turns else self.is_loading
+            self.turns.append(Turn(event, is_new))
 
     def _suspend(self) -> None:
-        if os.getsid(0) == os.getpgrp():  # as under `ssh -t host gdtui`
-            self.desk.tell("There is no shell here to come back from; q quits.")
+        if os.name == "nt" or os.getsid(0) == os.getpgrp():  # as under `ssh -t host gdtui`
+            self.tell("There is no shell here to come back from; q quits.")
         else:
-            self.desk.pause()
             self._leaving = lambda: os.killpg(0, signal.SIGTSTP)
 
-    def _quit(self, status: int) -> None:
-        self.desk.cancel()
-        self._leaving = lambda: self.exit(return_code=status)
-        self._paint_in(0)
+    @property
+    def _is_due(self) -> bool:
+        if not self.turns or self.is_loading or self._leaving:
+            return False
+        return not (self.turns[0].is_early and self.is_catching_up())
 
-    def _wake(self) -> None:
-        if self._events:
-            with suppress(RuntimeError):  # the loop has closed
-                self._events.call_soon_threadsafe(self._paint_in, 0)
+    @property
+    def _can_skip_frame(self) -> bool:
+        """Keys that come together share one. A click must find the picture that it would have seen."""
+        is_key_due = self._is_due and not isinstance(self.turns[0].event, events.MouseDown)
+        return is_key_due and monotonic() < self._sent_at + _FRAME_GAP
 
-    def _paint_in(self, seconds: float) -> None:
-        """Asks for one frame, no later than this."""
-        loop = self._events
-        if loop and (self._alarm is None or self._alarm.when() > loop.time() + seconds):
-            if self._alarm:
-                self._alarm.cancel()
-            self._alarm = loop.call_later(max(0, seconds), self._guarded, self._paint)
+    async def _serve(self) -> None:
+        while await self._woken.wait():
+            try:
+                with self.undisturbed():
+                    await self._take_a_turn()
+            except Exception as error:
+                self.fail(error)
+                return
+            if not self._woken.is_set():
+                self.is_still.set()
 
-    def _paint(self) -> None:
-        self._alarm, desk = None, self.desk
-        if self._terminal is None or not self.is_running or self.return_code is not None:
-            return
-        if self._leaving:
-            if self._pacer.owed:
-                self._paint_in(0.05)
+    async def _take_a_turn(self) -> None:
+        await self._settle()
+        if self._is_due:
+            turn = self.turns[0]
+            await super().on_event(turn.event)
+            await self._settle()
+            with suppress(ValueError):  # an Escape may have dropped it
+                self.turns.remove(turn)
+        self._woken.clear()
+        self._wake_in(self.advance())
+        await self._settle()
+        if self._is_due:
+            self.wake()
+        if self._leaving and self._pacer.owed:
+            self._wake_in(0.05)
+        elif self._leaving:
+            leave, self._leaving = self._leaving, None
+            leave()
+        elif wait := self._pacer.wait():
+            self._wake_in(wait)
+        elif not self._can_skip_frame:
+            self.draw()
+            await self._settle()
+            self._send()
+
+    def _send(self) -> None:
+        if isinstance(self.screen, FramedScreen):
+            self.screen.compose_frame()
+        is_first, self._sent_at = not self._sent_at, monotonic()
+        if self._write and (text := self.painter.changes()):
+            self._write(text + self._pacer.send(len(text.encode())))
+            if is_first:
+                self.call_later(self.warm_up)
+
+    def _wake_in(self, seconds: float | None) -> None:
+        """No later than this."""
+        loop, alarm = asyncio.get_running_loop(), self._alarm
+        if seconds is not None and not (alarm and loop.time() < alarm.when() < loop.time() + seconds):
+            if alarm:
+                alarm.cancel()
+            self._alarm = loop.call_later(seconds, self.wake)
+
+    async def _settle(self) -> None:
+        """Waits until no widget has anything left to handle, and lays the screen out."""
+        ready = asyncio.get_running_loop()._ready  # type: ignore[attr-defined]
+        while True:
+            if any(not worker.is_finished for worker in self.workers):
+                await asyncio.sleep(0.001)
+            elif ready:
+                await asyncio.sleep(0)
             else:
-                leave, self._leaving = self._leaving, None
-                leave()
-            return
-        next_change, wait = desk.tick(), self._pacer.wait()
-        if desk.quitting:  # by a key that was typed ahead
-            self._quit(0)
-            return
-        self._stale = wait > 0
-        if self._stale:
-            self._paint_in(wait)
-        else:
-            self._send(self._terminal, controls.frame(desk))
-        if desk.clipboard:
-            self.copy_to_clipboard(desk.clipboard)
-            desk.clipboard = ""
-        if desk.session.jobs.running:
-            self._paint_in(_BUSY_INTERVAL)
-        if next_change is not None:
-            self._paint_in(next_change)
+                self.screen._on_timer_update()
+                if not ready:
+                    return
 
-    def _send(self, terminal: Driver, grid: Grid) -> None:
-        text = ansi.changes(self._shown, grid)
-        self._shown, self._painted = grid, monotonic()
-        if text:
-            terminal.write(text + self._pacer.send(len(text.encode())))
+    def _display(self, screen: object, renderable: object) -> None:
+        self.painter.take(renderable)
+        if self.is_still.is_set():
+            self.wake()
 
-    def _guarded(self, work: Callable[[], None]) -> None:
-        """A fault must still leave the terminal as it was found."""
-        try:
-            with self.desk.session.jobs.held():
-                work()
-        except Exception as error:
-            self.crash = self.crash or error
-            self._quit(1)
+    def _handle_exception(self, error: Exception) -> None:
+        self.fail(error)
+
+    def get_line_filters(self) -> list[LineFilter]:
+        """None, since the painter fits the colours to the terminal."""
+        return []
+
+    def delay_update(self, delay: float = 0) -> None:
+        """No frame is sent before it is whole, so there is nothing to delay."""
+
+
+def _kind(event: Message) -> Any:
+    return event.key if isinstance(event, events.Key) else type(event)

@@ -19,6 +19,7 @@ _WIDE = 47
 class AlongView(View):
     name, title, order = "along", "Along the step", 3
     about = "the loss along s, with its tangent and its parabola"
+    has_tab = True
 
     def draw(self, pane: Grid, session: Session) -> None:
         move, problem, index = move_of(session), session.problem, session.selected

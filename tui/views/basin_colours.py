@@ -38,6 +38,7 @@ class Painting(NamedTuple):
     swatches: list[shading.Swatch]
     papers: NDArray[Any]  # of each answer
     kinds: dict[str, NDArray[Any]]  # which answers each name in the key stands for
+    minima: list[Vector]  # those that were known, and then those that the map found
 
 
 def split_answers(answers: Matrix) -> tuple[NDArray[Any], Matrix, Matrix]:
@@ -46,8 +47,9 @@ def split_answers(answers: Matrix) -> tuple[NDArray[Any], Matrix, Matrix]:
     return answers[..., 0].astype(int), starts, ends
 
 
-def painted(found: Map, cells: Grid, size: float, minima: list[Vector]) -> Painting:
-    """For a canvas like `cells`, and a window of this size. New minima are added to those given."""
+def painted(found: Map, cells: Grid, size: float, known: list[Vector]) -> Painting:
+    """For a canvas like `cells`, and a window of this size."""
+    minima = list(known)
     verdicts, _, ends = split_answers(found.answers)
     has_converged, is_moving = (verdicts == VERDICTS.index(name) for name in ("converged", "max-steps"))
     _add_new_minima(minima, ends[has_converged], _SAME * size)
@@ -68,7 +70,7 @@ def painted(found: Map, cells: Grid, size: float, minima: list[Vector]) -> Paint
     shading.veil(ground, found.spread(is_near, cells.height, cells.width) & (ground.papers >= Paper.MINIMUM))
     kinds = _kinds(verdicts, is_near, reached)
     swatches = [_swatch(name, chosen, papers) for name, chosen in kinds.items()]
-    return Painting(found, ground, swatches, papers, kinds)
+    return Painting(found, ground, swatches, papers, kinds, minima)
 
 
 def _add_new_minima(minima: list[Vector], ends: Matrix, apart: float) -> None:

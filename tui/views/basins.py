@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from gdtui.optim.charts.labels import method_name
-from gdtui.optim.charts.planes import Plane
+from gdtui.optim.charts.planes import Plane, has_goal, plane_towards
 from gdtui.optim.charts.window import Shot, home_window
 from gdtui.optim.errors import InputError
 from gdtui.optim.linalg import Indices, Matrix, Vector
@@ -46,9 +46,7 @@ class BasinsView(PathView):
         super().__init__()
         self._refiner = Refiner("basins")
         self._painting: Painting | None = None
-        self._slice: tuple[object, Plane | None] = (None, None)
-        # Those found so far on the latest problem, so that each keeps its colour from map to map.
-        self._minima: tuple[object, list[Vector]] = (None, [])
+        self._painted_for: object = None
 
     def shot(self, session: Session) -> Shot:
         """It holds still, whatever the paths do, since each move means thousands of runs.
@@ -66,13 +64,14 @@ class BasinsView(PathView):
         return Shot(plane, window._replace(is_stretched=True))
 
     def plane(self, session: Session) -> Plane:
-        """A slice is kept while it holds the start and the minimum, so that a pick does not turn it."""
-        subject = session.problem, session.race.chosen_pair, len(session.minima_so_far())
-        kept_for, plane = self._slice
-        if plane is None or kept_for != subject or not plane.holds(session.run.start):
-            plane = super().plane(session)
-            self._slice = subject, plane
-        return plane
+        """The slice through the problem's own start, if it holds this one, so that no pick turns it."""
+        problem, minima = session.problem, session.minima_so_far()
+        if problem.dimension > 2 and not session.race.chosen_pair and has_goal(problem.start, minima):
+            work = partial(plane_towards, minima[0], problem, problem.start)
+            usual = session.ask("usual plane", problem, (), lambda _: work(), problem.cost)
+            if usual.holds(session.run.start):
+                return usual
+        return super().plane(session)
 
     def heading(self, plane: Plane, session: Session) -> str:
         return f"Where {' then '.join(map(method_name, session.run.steppers))} ends"
@@ -87,9 +86,12 @@ class BasinsView(PathView):
         except (Pending, InputError) as reason:
             self._painting = None
             return [str(reason)]
-        painting, minima = self._painting, self._known_minima(session)
-        if not painting or painting.found is not found or painting.ground.look != chart.cells.look:
-            self._painting = painting = painted(found, chart.cells, shot.window.size, minima)
+        painting, known = self._painting, session.minima_so_far()
+        key = chart.cells.look, len(known)
+        if not painting or painting.found is not found or self._painted_for != key:
+            painting = painted(found, chart.cells, shot.window.size, known)
+            self._painting, self._painted_for = painting, key
+        minima = painting.minima
         chart.cells.paste(painting.ground)
         _draw_key(chart, painting.swatches)
         if len(minima) <= _MOST_STARS and session.problem.dimension == 2:  # the map may have found more
@@ -115,12 +117,6 @@ class BasinsView(PathView):
         places = [(i, j) for i in rows for j in columns]
         place = max(places, key=lambda place: painting.papers[place] == painting.ground.papers[y, x])
         return _run_from(painting.found.answers[place], session)
-
-    def _known_minima(self, session: Session) -> list[Vector]:
-        if self._minima[0] is not session.problem:
-            self._minima = session.problem, list(session.minima_so_far())
-        _, minima = self._minima
-        return minima
 
 
 def _draw_key(chart: Chart, swatches: list[shading.Swatch]) -> None:

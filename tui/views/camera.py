@@ -65,15 +65,10 @@ def _subject(session: Session) -> object:
 
 
 class Camera:
-    """Attached by a picture of the landscape. Its actions move the aim."""
+    """A shot of the landscape, and the actions that move its aim."""
 
-    def __init__(self, aim: Aim, shown: Shot, session: Session) -> None:
-        self._aim, self._shown, self._session = aim, shown, session
-
-    @property
-    def shot(self) -> Shot:
-        """Keys can come faster than pictures, so the aim may be newer than what was shown."""
-        return self._aim.fixed(self._session) or self._shown
+    def __init__(self, aim: Aim, shot: Shot, session: Session) -> None:
+        self._aim, self.shot, self._session = aim, shot, session
 
     def _look_at(self, window: Window) -> None:
         self._aim.choose(self.shot._replace(window=window), self._session)

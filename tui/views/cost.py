@@ -11,6 +11,7 @@ from gdtui.tui.views.loss import LossView
 
 class CostView(LossView):
     name, title, about, order = "cost", "Cost", "the loss against compute time, and counts of evaluations", 10
+    has_tab = False
 
     def draw(self, pane: Grid, session: Session) -> None:
         is_wide, has_rows = pane.width >= 58, bool(session.problem.rows)

@@ -28,6 +28,7 @@ Words = list[tuple[str, int]]  # texts with their inks, which are not to be part
 
 class DataView(View):
     name, title, about, order = "data", "Data", "the rows, with the boundary, the curve or the line", 6
+    has_tab = True
     is_discreet = True
 
     def draw(self, pane: Grid, session: Session) -> None:
@@ -69,6 +70,7 @@ class DataView(View):
 
 class MarginsView(DataView):
     name, title, order = "margins", "Margins", 7
+    has_tab = False
     about = "each row's margin or residual"
 
     def chart(self, pane: Grid, notes: int, fit: Fit, session: Session) -> Chart:

@@ -26,7 +26,7 @@ Legend = list[tuple[str, int]]
 
 class LossView(View):
     name, title, about, order = "loss", "Loss", "the loss or the gradient's norm, step by step", 2
-    is_discreet = True
+    is_discreet = has_tab = True
 
     def draw(self, pane: Grid, session: Session) -> None:
         self.draw_against(session.scene.x_axis, pane, session)
@@ -43,7 +43,9 @@ class LossView(View):
         traces = [self.traces.get((run, shown), partial(between, run)) for run in runs]
         places = list(map(session.place, runs))
         ends, horizon = list(places), session.horizon()
-        ends[selected] = min(horizon, max(FRAMED_AHEAD, places[selected] * 3 // 2))
+        framed = max(FRAMED_AHEAD, places[selected] * 3 // 2)
+        # While the cursor is dragged back, the chart keeps the span that it had.
+        ends[selected] = min(horizon, framed) if session.looks_ahead else horizon
         extents = [trace.extent(end) for trace, end in zip(traces, ends, strict=True)]
         so_far, ahead = traces[selected].extent(places[selected]), extents[selected]
         extents[selected] = ahead._replace(high=min(ahead.high, _MOST_RISE * abs(so_far.high) or ahead.high))
@@ -71,11 +73,16 @@ class LossView(View):
         if y.log and (lowest := min(extent.low for extent in extents)) <= 0:
             legend.append((f"{'≤ 0' if lowest else '0'} is drawn at the bottom", Ink.DIM))
         draw_legend(pane, legend)
-        if across == "steps":
-            chart.cells.attach(
-                Clickable(lambda column, row: Pick(step=round(chart.value_at(column, row)[0])), drags=True)
-            )
+        chart.cells.attach(Clickable(partial(_seek, chart, across, session), drags=True))
         return chart
+
+
+def _seek(chart: Chart, across: str, session: Session, column: int, row: int) -> Pick:
+    """Against passes or time, it goes by the selected run's mean cost of a step."""
+    run, (x, _) = session.run, chart.value_at(column, row)
+    known = max(1, session.horizon())
+    cost = float(spent(run, min(known, run.last), across)) / known
+    return Pick(step=round(x if across == "steps" or not cost else x / cost))
 
 
 def _mark_runs(chart: Chart, shown: LossChart, session: Session) -> Legend:

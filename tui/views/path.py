@@ -25,6 +25,8 @@ from gdtui.tui.views.overlays import draw_overlays
 from gdtui.tui.views.scenery import SceneryView, write_remarks
 from gdtui.tui.views.view import Clickable, Pick
 
+_ROOM_FOR_A_SUBTITLE = 42
+
 
 class _Ground(NamedTuple):
     relief: Relief
@@ -33,7 +35,7 @@ class _Ground(NamedTuple):
 
 class PathView(SceneryView):
     name, title, about, order = "path", "Path", "the iterates on the landscape of the loss", 0
-    is_discreet = True
+    is_discreet = has_tab = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +46,6 @@ class PathView(SceneryView):
         is_map = len(plane.axes) == 2
         chart, remarks = self._map(pane, shot, session) if is_map else self._graph(pane, shot, session)
         camera = Camera(self.aim, shot, session)
-        pane.attach(camera)
         chart.cells.attach(Clickable(partial(self.pick, chart, camera, session), drags=True))
 
         def placing(run: Run, first: int, last: int) -> tuple[Vector, Vector]:
@@ -101,7 +102,10 @@ class PathView(SceneryView):
         def fit(columns: int, rows: int) -> tuple[Axis, Axis]:
             return window.axes(columns, 2 * rows)  # a cell is twice as tall as it is wide
 
-        chart = Chart(pane, self.heading(plane, session), fit, notes=self.key_rows(pane))
+        title = self.heading(plane, session)
+        if pane.width < _ROOM_FOR_A_SUBTITLE:
+            title = title.removeprefix("Path: ")
+        chart = Chart(pane, title, fit, notes=self.key_rows(pane))
         x, y, columns, rows = chart.view
         stretch = stretch_note(plane, x, y, columns, 2 * rows)
         notes = [", ".join(filter(None, [stretch, note])) for note in (*plane.notes, "")]
@@ -124,7 +128,7 @@ class PathView(SceneryView):
 
 class DirectionsView(PathView):
     name, title, about = "directions", "Main directions", "the path in the plane where it spreads most"
-    order, is_in_menu = 20, False
+    order, is_in_menu, has_tab = 20, False, False
     follows_spread = True
 
 

@@ -20,6 +20,14 @@ def all_views() -> dict[str, type[View]]:
     return dict(sorted(found.items(), key=lambda entry: entry[1].order))
 
 
+class Views(dict[str, View]):
+    """The views in use, by name. Each is made when it is first asked for, and keeps its zoom and turn."""
+
+    def __missing__(self, name: str) -> View:
+        self[name] = all_views()[name]()
+        return self[name]
+
+
 def check_views(names: Sequence[str]) -> None:
     for name in names:
         if name not in all_views():

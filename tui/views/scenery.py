@@ -20,7 +20,7 @@ from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.state.jobs import Pending
 from gdtui.tui.state.session import FRAMED_AHEAD, Session
-from gdtui.tui.views.camera import Aim
+from gdtui.tui.views.camera import Aim, Camera
 from gdtui.tui.views.view import View
 
 # Where on the canvas a run is, from one step to another, both included.
@@ -36,6 +36,9 @@ class SceneryView(View):
         super().__init__()
         self.aim = Aim()
         self._framings: dict[tuple[Run, bytes, Window], Framing] = {}
+
+    def camera(self, session: Session) -> Camera:
+        return Camera(self.aim, self.shot(session), session)
 
     def shot(self, session: Session) -> Shot:
         if aimed := self.aim.fixed(session):
@@ -76,7 +79,7 @@ class SceneryView(View):
         pair, place = session.race.chosen_pair, session.place(run)
         if problem.dimension <= 2 or (pair and not self.follows_spread):
             return choose_plane(run, place, pair, minima)
-        if self.follows_spread or not has_goal(run, minima):
+        if self.follows_spread or not has_goal(run.start, minima):
             step, cost = settled_step(run, place), 10 * problem.dimension
             return session.ask(
                 "spread", run, step, lambda _: main_plane(run, place), cost, runs_problem=False

@@ -21,7 +21,6 @@ from gdtui.tui.views.view import View, verdict_ink
 
 _CELL = 10
 _DROP, _A_RISE = "drop:", " (rise)"
-_MATRIX_ROWS = 2
 _NOT_POSITIVE = "H is not positive: no lowest point"
 _SPACED_SIGN = re.compile(r" ([-+=]) ")
 _MOST_EIGENVALUES = 100  # that a frame has the time to find
@@ -30,23 +29,6 @@ _ROUNDING = 1e-12  # an eigenvalue this small beside the largest may be negative
 
 class StepView(View):
     name, title, about, order = "step", "Step", "the next step's arithmetic", 21
-    is_text = True
-
-    def rows_needed(self, ruler: Grid, session: Session) -> int:
-        """The same for every step of a stage, so that the charts hold still. A verdict may need more."""
-        run, inside = session.run, ruler.part(0, 0, ruler.width - 4, 1)
-        rows = 0
-        if move := session.explanation(run):
-            depth = min(session.problem.dimension, _MATRIX_ROWS)
-            rows = sum(depth if np.ndim(line.value) == 2 else 1 for line in arithmetic(move))
-            rows += 2  # the step's length, and its drop
-            if move.rows is not None:
-                rows += 1  # the batch
-            if move.hessian is not None and not session.problem.convex:
-                rows += len(inside.wrap(_NOT_POSITIVE))
-        if verdict := session.verdict(run):
-            rows = max(rows, len(inside.wrap(session.reason(run, verdict))) + 2)
-        return 2 + rows
 
     def draw(self, pane: Grid, session: Session) -> None:
         if verdict := session.verdict(session.run):

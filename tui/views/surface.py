@@ -1,8 +1,5 @@
 """The landscape in three dimensions, with the runs on it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import numpy as np
 
 from gdtui.optim.charts.window import stretch_note
@@ -14,7 +11,6 @@ from gdtui.tui.drawing.grid import Grid
 from gdtui.tui.drawing.palettes import Ink, Paper
 from gdtui.tui.drawing.solid import Angle, Solid
 from gdtui.tui.state.session import Session
-from gdtui.tui.views.camera import Camera
 from gdtui.tui.views.scenery import SceneryView, write_remarks
 from gdtui.tui.views.view import NotHere
 
@@ -23,21 +19,17 @@ _SAMPLES = (96, 96)
 _CENTRAL = 0.2
 
 
-class Turntable(NamedTuple):
-    """Attached by a surface. It is told how many notches to turn to the right, and to tilt up."""
-
-    turn: Callable[[int, int], None]
-
-
 class SurfaceView(SceneryView):
     name, title, about, order = "surface", "Surface", "the same landscape in 3-D; h j k l turn it", 1
+    has_tab = True
 
     def __init__(self) -> None:
         super().__init__()
         self.angle = Angle()
         self._solid: tuple[object, Solid] | None = None
 
-    def _turn(self, right: int, up: int) -> None:
+    def turn(self, right: int, up: int) -> None:
+        """By so many notches to the right, and upwards."""
         self.angle = self.angle.moved(right, up)
 
     def draw(self, pane: Grid, session: Session) -> None:
@@ -49,8 +41,6 @@ class SurfaceView(SceneryView):
             raise TooSmall
         length = window.shape
         x, y = window.axes(length, 1)
-        pane.attach(Camera(self.aim, shot, session))
-        pane.attach(Turntable(self._turn))
         relief, remark = self.relief(session, shot, x, y, _SAMPLES)
         key = session.problem, plane.key, window, remark, self.angle, cells.box, pane.look
         if not self._solid or self._solid[0] != key:

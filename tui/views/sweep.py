@@ -32,6 +32,7 @@ _FEW_RUNS = 150
 
 class SweepView(View):
     name, title, about, order = "sweep", "Sweep", "the steps to a target, over one parameter or two", 8
+    has_tab = True
 
     def __init__(self) -> None:
         super().__init__()

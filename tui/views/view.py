@@ -31,7 +31,7 @@ class Pick(NamedTuple):
 
 
 class Clickable(NamedTuple):
-    """Attached to a part of the picture. It is told a click's column and row on the whole screen."""
+    """Attached to a part of the picture. It is told a click's column and row on the whole picture."""
 
     pick: Callable[[int, int], Pick | None]
     drags: bool = False  # and again at each place that the mouse is then dragged to
@@ -58,18 +58,14 @@ class View(ABC):
     about: ClassVar[str]
     order: ClassVar[int] = 99  # in the menu
     is_in_menu: ClassVar[bool] = True
+    has_tab: ClassVar[bool] = False
     is_discreet: ClassVar[bool] = False  # it tells nothing of the next move
-    is_text: ClassVar[bool] = False  # then a chart beside it gets the spare columns
 
     def __init__(self) -> None:
         self.traces = Traces()
 
     @abstractmethod
     def draw(self, pane: Grid, session: Session) -> None: ...
-
-    def rows_needed(self, ruler: Grid, session: Session) -> int:
-        """For a view that goes below the charts, in a pane as wide as `ruler`."""
-        raise NotImplementedError
 
     @np.errstate(all="ignore")
     def show(self, pane: Grid, session: Session) -> None:

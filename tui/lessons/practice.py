@@ -1,10 +1,6 @@
 """A series of exercises, each a scene with one move to predict."""
 
-from functools import partial
-
 from gdtui.optim.teaching.exercises import exercise
-from gdtui.tui.app.desk import Desk
-from gdtui.tui.app.predicting import predict
 from gdtui.tui.state.scene import Scene
 
 
@@ -23,11 +19,11 @@ class Practice:
         view = ("path", "data" if spec.name == "challenger" else "loss")
         return Scene(spec.name, (optimizer,), start, seed=seed, at=step, shape=spec.shape, view=view)
 
-    def begin(self, desk: Desk) -> None:
+    @property
+    def remark(self) -> str:
         score = f", {self._flawless} of {self._number} flawless" if self._number else ""
-        predict(desk, f"exercise {self._number + 1}, seed {self._seed}{score}", partial(self._go_on, desk))
+        return f"exercise {self._number + 1}, seed {self._seed}{score}"
 
-    def _go_on(self, desk: Desk, was_flawless: bool) -> None:
+    def count(self, was_flawless: bool) -> None:
         self._number += 1
         self._flawless += was_flawless
-        desk.change(self.scene, then=partial(self.begin, desk))

@@ -1,0 +1,84 @@
+"""The top line, and the tabs of the charts."""
+
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static, Tab, Tabs
+
+from gdtui.tui.app.widgets.text import spelled
+from gdtui.tui.state.playback import Playback
+from gdtui.tui.state.session import Session
+from gdtui.tui.views.registry import all_views
+from gdtui.tui.views.runs import standing
+
+_BAR, _LONGEST_NAME = 10, 24
+OTHER_VIEWS = "other"  # the last tab
+
+
+class TextLine(Static):
+    """Text that is laid out again only when its length changes."""
+
+    _text = Content()
+
+    def say(self, text: Content) -> None:
+        if not text.is_same(self._text):
+            needs_layout = self.styles.auto_dimensions and len(text) != len(self._text)
+            self._text = text
+            self.update(text, layout=needs_layout)
+
+
+class Heading(Horizontal):
+    def compose(self) -> ComposeResult:
+        self._left, self._status = TextLine(id="whereabouts"), TextLine(id="status")
+        yield from (self._left, self._status)
+
+    def show(self, session: Session, playback: Playback, names_problem: bool) -> None:
+        problem, (loss, verdict) = session.problem, standing(session.run, session)
+        parts = [spelled(self, f"{session.whereabouts:8}  ", "bold $strong")]
+        if len(session.runs) == 1:
+            parts += [spelled(self, "loss ", "$dim"), spelled(self, f"{loss:8}  ")]
+        if problem.title and names_problem:  # a long name gives way, so that the loss in use stays in view
+            name = spelled(self, problem.title.rpartition("/")[2], "bold")
+            parts += [name.truncate(_LONGEST_NAME, ellipsis=True), Content(": ")]
+        self._left.say(Content.assemble(*parts, spelled(self, problem.description)))
+
+        jobs, length = session.jobs.running, playback.length if playback.is_playing else None
+        if length:
+            done = round(_BAR * session.step / length)
+            status = f"playing {'━' * done}{'·' * (_BAR - done)} of {length}"
+        elif playback.is_playing:
+            status = "playing"
+        elif jobs:
+            job = next((job for job in jobs if job.label), jobs[0])
+            status = f"{job.label or 'working'}{f' {job.share:.0%}' if job.share > 0 else ''}, esc cancels"
+        elif verdict and len(session.runs) == 1:
+            status = verdict
+        else:
+            status = "ended" if session.at_end else "paused"
+        self._status.say(spelled(self, status, "$dim" if status in ("ended", "paused") else "$key"))
+
+
+class ChartTabs(Tabs, can_focus=False):
+    """The views that say most have a tab. The last one names any other that is shown, and offers them all."""
+
+    @dataclass
+    class Asked(Message):
+        name: str
+
+    def __init__(self) -> None:
+        tabs = [Tab(name.title(), id=name) for name, view in all_views().items() if view.has_tab]
+        self._other = Tab("More", id=OTHER_VIEWS)
+        super().__init__(*tabs, self._other)
+
+    def show_view(self, name: str) -> None:
+        has_tab = all_views()[name].has_tab
+        if (label := "More" if has_tab else name.title()) != self._other.label_text:
+            self._other.label = label
+        if self.active != (active := name if has_tab else OTHER_VIEWS):
+            self.active = active
+
+    def on_tab_clicked(self, event: Tab.Clicked) -> None:
+        self.post_message(self.Asked(event.tab.id or ""))

@@ -1,0 +1,45 @@
+"""The help: what the charts' marks mean, and the keys."""
+
+from collections.abc import Iterable, Mapping
+
+from rich.text import Text
+from textual.containers import ItemGrid
+from textual.content import Content
+from textual.widgets import Static
+
+from gdtui.tui.app.widgets.chart_pane import style_of
+from gdtui.tui.app.widgets.dialog import TextPage
+from gdtui.tui.app.widgets.text import look_of, spelled
+from gdtui.tui.drawing.palettes import Ink
+
+_KEY_COLUMNS, _GROUP_COLUMNS = 8, 37
+
+
+class HelpPage(TextPage):
+    def __init__(self, groups: Mapping[str, Iterable[tuple[str, str]]]) -> None:
+        glyphs, palette = look_of(self)
+        marks = [
+            ("1", Ink.HEAD, "Run 1's weights, now"),
+            ("───", Ink.RUN, "The way that it came"),
+            ("───", Ink.FAINT, "Where it will go next"),
+            ("S", Ink.MARK, "The start"),
+            (glyphs.minimum, Ink.MARK, "A known minimum"),
+            (">", Ink.HEAD, "A change of optimizer"),
+            ("shades", Ink.TEXT, "The loss; see the key below"),
+        ]
+        drawn = [(Text(glyphs.spell(mark), style_of(palette, ink, 0)), about) for mark, ink, about in marks]
+        blocks = [
+            self._block("On the charts", [(Content.from_rich_text(mark), about) for mark, about in drawn])
+        ]
+        for title, lines in groups.items():
+            blocks.append(
+                self._block(title, [(spelled(self, keys, "bold $key"), about) for keys, about in lines])
+            )
+        super().__init__("Help", ItemGrid(*blocks, min_column_width=_GROUP_COLUMNS), classes="-wide")
+
+    def _block(self, title: str, rows: Iterable[tuple[Content, str]]) -> Static:
+        lines = [
+            Content.assemble(key, " " * (_KEY_COLUMNS - len(key)), spelled(self, about))
+            for key, about in rows
+        ]
+        return Static(Content("\n").join([spelled(self, title, "bold $strong"), *lines]))

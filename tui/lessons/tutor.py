@@ -1,0 +1,50 @@
+"""What the student is being asked, if anything: a lesson's page, or a move to predict."""
+
+from gdtui.tui.lessons.practice import Practice
+from gdtui.tui.lessons.prediction import Prediction
+from gdtui.tui.lessons.progress import Study
+from gdtui.tui.lessons.record import Record
+from gdtui.tui.state.session import Secrecy, Session
+
+
+class Tutor:
+    def __init__(
+        self,
+        record: Record,
+        study: Study | None = None,
+        practice: Practice | None = None,
+        welcomes: bool = False,
+    ) -> None:
+        self.record, self.study, self.practice = record, study, practice
+        self.prediction: Prediction | None = None
+        self.welcomes = welcomes  # it says what the first screen shows, and offers the course
+        self.has_begun = welcomes and bool(record.read().entries)
+
+    def open(self, study: Study | None) -> None:
+        self.study, self.prediction, self.practice, self.welcomes = study, None, None, False
+
+    def ask(self, prediction: Prediction | None) -> None:
+        self.prediction = prediction
+        if prediction is None:
+            self.practice = None
+
+    def notice(self, session: Session) -> None:
+        """Sees whether a goal is met, and hides what the open question asks for."""
+        if self.study:
+            self.study.notice(session)
+        methods = [text.partition(":")[0] for text in session.scene.optimizer]
+        self.welcomes &= (session.scene.problem, methods, session.scene.full) == ("valley", ["gd"], False)
+        session.secrecy = self._secrecy
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether the scene must stay as it is."""
+        return self.prediction is not None or (self.study is not None and self.study.is_locked)
+
+    @property
+    def _secrecy(self) -> Secrecy:
+        question = self.study.page.question if self.study and self.study.is_asking else None
+        formulas = question.formulas if question else ""
+        if self.prediction or formulas == "next":
+            return Secrecy.CLUES
+        return Secrecy.MOVE if formulas else Secrecy.NONE

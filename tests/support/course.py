@@ -2,7 +2,6 @@
 
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.lessons.reading import check_lesson, read_lesson
-from gdtui.tui.lessons.record import Record
 from gdtui.tui.lessons.tutor import Tutor
 from tests.support.student import Student
 
@@ -10,7 +9,8 @@ from tests.support.student import Student
 def opened(path, record=None, index=None, **settings):
     lesson = read_lesson(path)
     check_lesson(lesson)
-    return Student(tutor=Tutor(record or Record(), Study(lesson, record, index)), **settings)
+    study = Study(lesson, record, index)
+    return Student(tutor=Tutor(study.record, study), **settings)
 
 
 def right_keys(question):

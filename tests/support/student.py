@@ -47,6 +47,7 @@ class Student:
         self.app.wake()
         while not (self.app.crash or self.app.return_code is not None):
             await self.app.is_still.wait()
+            await self.app.animator.wait_until_complete()
             if self.app.is_still.is_set():
                 break
 

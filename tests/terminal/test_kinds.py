@@ -23,15 +23,19 @@ def tour(arguments="", screens=None, **env):
             "!",
             f"e-1{ENTER}",
         ]:
+            sent = len(term.output)
             term.send(keys)
-            term.wait_until(lambda: term.read(quiet=0.03) == 0, "a still screen", quiet=0.03)
+            term.wait_until(lambda sent=sent: len(term.output) > sent, "a frame", quiet=0.03)
+            term.wait_until(
+                lambda: not term.read(quiet=0.1) and "esc cancels" not in term.text, "a still screen"
+            )
             if screens is not None:
                 screens.append(term.text)
             if " esc " in term.screen.display[-1]:
                 term.send(ESCAPE)
                 term.wait_until(lambda: " esc " not in term.screen.display[-1], "no dialog")
         term.send("\x03")
-        assert term.wait_for_exit() == 0
+        assert term.wait_for_exit() == 0, term.text
         return term.output
 
 

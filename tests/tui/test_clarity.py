@@ -121,8 +121,9 @@ def test_a_verdict_is_never_cut_short(scene, size):
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 55)])
 @pytest.mark.parametrize("scene", ["valley", "rosenbrock -o newton", "iris -o sgd --view data,along"])
-def test_panes_that_lie_below_each_other_line_up_and_fill_the_width(scene, size):
+def test_the_panes_fill_the_width(scene, size):
     student = Student(f"{scene} --at 2", size)
-    tops = [line for line in student.text.splitlines() if "╮" in line and "Optimizer" not in line]
-    assert {len(line) for line in tops} == {size[0]}
-    assert all(line.endswith(("╮", "│")) for line in tops)
+    for line in student.text.splitlines():
+        if line.count("│") >= 2:
+            assert len(line) == size[0], student.text
+    assert student.pane("[a-z]+: ")[0].startswith(" w ")

@@ -35,6 +35,8 @@ def test_right_answers_pass_each_page_and_wrong_ones_or_stepping_alone_do_not(na
             assert not student.press(keys).study.is_answered
             assert ASCII.spell(study.marking.sentence).split()[-1].replace("`", "") in student.text
         student.press("," if study.answer else "")
+        for key in re.findall("`(.)`", " ".join(page.texts.get("goal", []))) if not study.is_asking else ():
+            assert f" {key}" in student.text.partition("Goal:")[2]
         assert student.app.main.query_one(ExercisePane).max_scroll_y == 0, student.text
         for text in finish(student):  # all of it shows at 80 × 24 in ASCII
             assert text.isascii()

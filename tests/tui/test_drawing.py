@@ -121,10 +121,9 @@ def test_sending_only_changes_shows_what_sending_everything_would(frames, palett
             (
                 cell.bg,
                 cell.reverse,
-                cell.data != " " and cell.fg != cell.bg and (cell.data, cell.fg, cell.bold),
+                cell.data.strip() != "" and cell.fg != cell.bg and (cell.data, cell.fg, cell.bold),
             )
             for cell in cells
-            if cell.data
         ]
 
     sent, painter = "", Painter(Look(BRAILLE, palette))

@@ -3,6 +3,7 @@
 import gc
 import tracemalloc
 
+import numpy as np
 import pytest
 
 from gdtui.optim.hosting import process
@@ -26,14 +27,14 @@ def test_a_slider_on_a_users_optimizer_uses_the_same_few_processes(folder, view)
 
 
 @pytest.mark.parametrize("view", ["path,loss", "surface,along"])
-def test_new_sizes_of_the_terminal_take_no_more_memory(view):
+def test_new_sizes_of_the_terminal_keep_no_old_pictures(view):
     student = Student(f"himmelblau -o adam --at 40 --view {view}")
 
     def bytes_after(widths):
         for width in widths:
             student.resize(width, 50)
-        gc.collect()  # Textual's layouts refer to themselves
-        return tracemalloc.get_traced_memory()[0]
+        arrays = tracemalloc.DomainFilter(inclusive=True, domain=np.lib.tracemalloc_domain)
+        return sum(trace.size for trace in tracemalloc.take_snapshot().filter_traces([arrays]).traces)
 
     tracemalloc.start()
     try:

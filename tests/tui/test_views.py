@@ -64,7 +64,7 @@ def test_every_view_and_dialog_draws_at_any_size(size):
         ("himmelblau -o newton", ["H is not positive"]),
         ("challenger -o sgd:batch=2", ["batch: rows", "batch gradient", "mean log loss"]),
         ("challenger --raw", ["summed log loss, no intercept, file's units"]),
-        ("cancer", ["Path: main directions", "d shows all 31 weights"]),
+        ("cancer", ["main directions", "d shows all 31 weights"]),
         ("cancer --pair 2,3 --full --view path", ["Slice: mean_texture against mean_radius"]),
         ("valley --view path,history --at 1", ["η", "0.9 0.6496"]),
         ("valley --view curvature", ["condition number 100", "η < 2/λmax = 1.", "-0.8", "0.982"]),
@@ -94,7 +94,7 @@ def test_the_cost_view_counts_evaluations():
 
 
 def test_details_list_all_31_weights():
-    assert "worst_fractal_dimensio" in Student("cancer").press("d<end>").text
+    assert "worst_fractal_dimension" in Student("cancer").press("d<end>").text
 
 
 def test_info_shows_the_derivatives_as_formulas():

@@ -132,7 +132,7 @@ GROUPS = {
 }
 COMMANDS = [*PASSING, *(command for group in GROUPS.values() for command in group)]
 # Where the footer has no room for all that works, it keeps the first of these, and any that are not here.
-_NEEDED = ["quit", "help", "hint", "step", "back", "find", "skip", "play", "rate", "reset", "pane", "edit"]
+_NEEDED = ["quit", "help", "hint", "step", "back", "rate", "find", "skip", "play", "reset", "pane", "edit"]
 _NEEDED += ["view", "lessons", "full", "add run"]
 _MOST_OFFERED = 13
 

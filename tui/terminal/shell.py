@@ -8,6 +8,7 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from time import monotonic
 from typing import Any, NamedTuple
@@ -27,11 +28,22 @@ from gdtui.tui.terminal.painter import Painter
 
 _ASK_BACKGROUND = "\x1b]11;?\x1b\\"
 _FRAME_GAP = 0.05  # seconds between frames, while input is waiting
+_ESCAPE_PATIENCE = 0.2  # seconds for which an Escape waits its turn
 
 
 class Turn(NamedTuple):
     event: events.Event
+    time: float = 0.0  # when it came
     is_early: bool = False  # it came before the last one had had its effect, and is no repeat of it
+
+
+class _AtOnce(ThreadPoolExecutor):
+    """Textual would parse Markdown on another thread, and the app would seem to have settled meanwhile."""
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **settings: Any) -> Future[Any]:
+        done: Future[Any] = Future()
+        done.set_result(work(*arguments, **settings))
+        return done
 
 
 class FramedScreen(Screen[None], inherit_bindings=False):
@@ -130,6 +142,7 @@ class Shell(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         if self._driver and not self.is_headless:
             self._write = self._driver.write
+        asyncio.get_running_loop().set_default_executor(_AtOnce())
         self._server = asyncio.create_task(self._serve())
         self.wake()
 
@@ -171,12 +184,9 @@ class Shell(App[None], inherit_bindings=False):
         elif isinstance(event, events.Key) and key.startswith("alt+"):  # a slow link joined it to an Escape
             self._receive(events.Key("escape", None))
             self._receive(events.Key(event.character or key.removeprefix("alt+"), None))
-        elif key == "escape" and (self.is_loading or (self.turns and not self._is_due)):
-            self.turns = deque([Turn(event)])
-            self.interrupt()
         else:
             is_new = _kind(event) != _kind(self.turns[-1].event) if self.turns else self.is_loading
-            self.turns.append(Turn(event, is_new))
+            self.turns.append(Turn(event, monotonic(), is_new))
 
     def _suspend(self) -> None:
         if os.name == "nt" or os.getsid(0) == os.getpgrp():  # as under `ssh -t host gdtui`
@@ -209,12 +219,12 @@ class Shell(App[None], inherit_bindings=False):
 
     async def _take_a_turn(self) -> None:
         await self._settle()
+        if not self._is_due:
+            self._let_escape_through()
         if self._is_due:
-            turn = self.turns[0]
-            await super().on_event(turn.event)
+            await super().on_event(self.turns[0].event)
             await self._settle()
-            with suppress(ValueError):  # an Escape may have dropped it
-                self.turns.remove(turn)
+            self.turns.popleft()
         self._woken.clear()
         self._wake_in(self.advance())
         await self._settle()
@@ -231,6 +241,14 @@ class Shell(App[None], inherit_bindings=False):
             self.draw()
             await self._settle()
             self._send()
+
+    def _let_escape_through(self) -> None:
+        """It drops the input before it, and gives up what that was waiting for."""
+        for place, (event, time, _) in enumerate(self.turns):
+            if _kind(event) == "escape" and monotonic() > time + _ESCAPE_PATIENCE:
+                self.turns = deque([Turn(event), *list(self.turns)[place + 1 :]])
+                self.interrupt()
+                return
 
     def _send(self) -> None:
         if isinstance(self.screen, FramedScreen):

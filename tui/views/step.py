@@ -22,6 +22,7 @@ from gdtui.tui.views.view import View, verdict_ink
 _CELL = 10
 _DROP, _A_RISE = "drop:", " (rise)"
 _NOT_POSITIVE = "H is not positive: no lowest point"
+_TRIALS = re.compile(r" \(\d+ trials?\)")
 _SPACED_SIGN = re.compile(r" ([-+=]) ")
 _MOST_EIGENVALUES = 100  # that a frame has the time to find
 _ROUNDING = 1e-12  # an eigenvalue this small beside the largest may be negative by rounding alone
@@ -97,6 +98,7 @@ def summary(move: Explanation, tol: float, grid: Grid) -> list[str]:
     remarks = []
     for sentence in (partial(_length, move, tol), partial(_drops, move)):
         tries = [sentence(3), sentence(3).replace(" = ", "="), sentence(2).replace(" = ", "=")]
+        tries.append(_TRIALS.sub("", tries[-1]))
         remarks.append(next((text for text in tries if grid.measure(text) <= grid.width), tries[-1]))
     if move.rows is not None:
         remarks.append(_batch(move.rows, grid.width))

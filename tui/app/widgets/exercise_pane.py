@@ -44,7 +44,7 @@ class ExercisePane(VerticalScroll, inherit_bindings=False):
             for choices in self.query(ChoiceList):
                 if choices.highlighted != choice:
                     choices.highlighted = choice
-                    self.scroll_end()
+                    self.scroll_end(animate=False)
 
     async def _fill(self, is_turned: bool, choice: int | None) -> None:
         had_focus = self.has_focus_within
@@ -55,9 +55,9 @@ class ExercisePane(VerticalScroll, inherit_bindings=False):
         if self.sheet.title and (is_turned or had_focus or self.sheet.entry):
             (self if self.can_focus else self.query_one(AnswerField)).focus(scroll_visible=False)
         if is_turned:
-            self.scroll_home()
+            self.scroll_home(animate=False)
         elif news := self.query(".news"):  # a reply must be in view, whatever gives way
-            self.call_after_refresh(self.scroll_to_widget, news.last())
+            self.call_after_refresh(self.scroll_to_widget, news.last(), animate=False)
 
     def compose(self) -> ComposeResult:
         for part in self.sheet.parts:
@@ -82,5 +82,5 @@ class ExercisePane(VerticalScroll, inherit_bindings=False):
 
     def on_input_changed(self, event: TextField.Changed) -> None:
         if isinstance(self.sheet.entry, Blank) and event.value != self.sheet.entry.text:
-            self.scroll_to_widget(event.input)
+            self.scroll_to_widget(event.input, animate=False)
             self.refresh_bindings()

@@ -52,14 +52,7 @@ def _inline_tokens(text: str) -> Iterator[Token]:
         elif place % 2:
             code = piece.strip("`")
             code = code.replace(" ", TIE) if len(code) <= _SHORT_FORMULA else tied(code)
-            if len(code) == 1:  # perhaps a key, which a goal sets off
-                yield from (
-                    Token("em_open", "", 0),
-                    Token("text", "", 0, content=code),
-                    Token("em_close", "", 0),
-                )
-            else:
-                yield Token("code_inline", "", 0, content=code)
+            yield Token("code_inline", "", 0, content=code)
         else:
             yield Token("text", "", 0, content=tied(piece))
     if is_stressed:

@@ -127,3 +127,9 @@ def test_no_two_public_classes_share_a_name():
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
     )
     assert [name for name, count in names.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("words", ["run valley", "plot valley", "lesson descent --check", "list", "--help"])
+def test_a_command_never_imports_textual(words):
+    code = "import sys; from gdtui.tui.main import main; sys.exit(main() or 'textual' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code, *words.split()], capture_output=True, check=True)

@@ -79,6 +79,6 @@ def test_the_readmes_picture_is_what_its_command_makes(examples):
 
 def test_the_manual_names_every_key_and_view():
     page = (ROOT / "docs" / "app.md").read_text(encoding="utf-8")
-    keys = [command.keys.split()[0] for group in GROUPS.values() for command in group]
+    keys = [command.key for group in GROUPS.values() for command in group]
     keys = [key for key in keys if len(key) == 1 and key not in "234567"]
     assert [name for name in (*keys, *all_views()) if f"`{name}`" not in page] == []

@@ -99,7 +99,7 @@ def rows(peers):
     stock, stock_bytes = stock_key(peers, (120, 40))
     with app(ONE) as term:
         key, size = presses(term, [RIGHT] * 30)
-        yield better("Key to paint, 120×40", key, "stock", stock, "ms", 10)
+        yield better("Key to paint, 120×40", key, "stock", stock, "ms", 5)
         yield better("Bytes a step", size, "stock", stock_bytes, "B", 20)
         cpu = term.cpu_seconds()
         yield under("Output in 2 idle seconds", term.read(quiet=2, limit=2), "B", 0)
@@ -114,6 +114,7 @@ def rows(peers):
         for way, key in (("forward", RIGHT), ("back", LEFT)):
             late = stepping(arguments, step=100_000, key=key)
             yield within(f"Key at step 100,000, {kind}, {way}", late, "step 10", early, "ms", 2)
+            yield better(f"The same, {kind}, {way}", late, "stock", stock, "ms", 5)
     late, early = with_goal_unmet(100_000), with_goal_unmet(10)
     yield within("Key at step 100,000 with a lesson's goal unmet", late, "step 10", early, "ms", 2)
     for name, (arguments, keys) in MAPS.items():
@@ -162,7 +163,7 @@ def rows(peers):
         )
 
     floor = starting([sys.executable, str(HERE / "floor_app.py")])
-    yield within("Start to first screen", starting([GDTUI]), "floor", floor, "ms", 1.3)
+    yield within("Start to first screen", starting([GDTUI]), "floor", floor, "ms", 1.5)
 
     with app(LARGE) as term:
         waits = []

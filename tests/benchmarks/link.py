@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.benchmarks.keys import EIGHT, ONE
 from tests.benchmarks.rows import under
-from tests.support.pty_terminal import GDTUI, RIGHT, Terminal
+from tests.support.pty_terminal import ESCAPE, GDTUI, RIGHT, Terminal
 from tests.support.ssh import ssh_server
 
 BYTES_A_SECOND, DELAY = 32_000, 0.05
@@ -77,10 +77,19 @@ def lag_after(term, keys):
     return term.last_byte - released
 
 
+def opening(term, key):
+    """Seconds from a key to the last byte of its dialog, which is then closed."""
+    seconds = lag_after(term, key)
+    assert "esc close" in term.text
+    lag_after(term, ESCAPE)
+    return seconds
+
+
 def measure(term):
     term.wait_until(lambda: b"\x1b[?1049h" in term.output, "the first byte", quiet=0.005)
     first = seconds_until(term, lambda: "q quit" in term.text)
     term.read(quiet=0.5)
+    dialog = max(opening(term, key) for key in "feo?:")
     hold(term, [RIGHT] * 150)
     held = seconds_until(term, lambda: term.step == 150)
     term.send(">>>> ")
@@ -89,7 +98,7 @@ def measure(term):
         lambda: time.perf_counter() > deadline and "playing" in term.text, "fast play", quiet=0.005
     )
     term.send(" ")
-    return first, held, seconds_until(term, lambda: "paused" in term.text)
+    return first, dialog, held, seconds_until(term, lambda: "paused" in term.text)
 
 
 def rows(_):
@@ -101,8 +110,9 @@ def rows(_):
     with tempfile.TemporaryDirectory() as folder, ssh_server(Path(folder)) as (port, client):
         for name, arguments, answers in cases:
             with Terminal(client(relay(port), f"{GDTUI} {arguments}"), answers=answers) as term:
-                first, held, pause = measure(term)
-            yield under(f"Slow link, {name}: first screen", first, "s", 2)
+                first, dialog, held, pause = measure(term)
+            yield under(f"Slow link, {name}: first screen", first, "s", 1)
+            yield under(f"Slow link, {name}: the slowest dialog", dialog, "s", 0.5)
             yield under(f"Slow link, {name}: last step after a held key", held, "s", 0.5)
             yield under(f"Slow link, {name}: pause", pause, "s", 0.5)
         for name, arguments, keys in HELD:

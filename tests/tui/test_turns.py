@@ -7,6 +7,7 @@ import pytest
 
 from gdtui.tui.lessons.library import built_in_lessons
 from gdtui.tui.state.command_line import command_line
+from gdtui.tui.views.registry import all_views
 from tests.support.course import opened
 from tests.support.student import Student, key_events
 
@@ -134,3 +135,13 @@ def test_users_text_is_never_markup_or_a_link(folder):
         assert "[/" in student.press(keys).text
         student.press("<escape>")
     assert student.app.return_code is None
+
+
+@pytest.mark.parametrize("view", all_views())
+def test_drawing_advances_no_run_and_a_second_drawing_is_the_same(view):
+    student = Student(f"iris -o adam:batch=8 -o newton --view {view},path --steps 9 --at 3").press("+")
+    before = student.session.cursor, [run.last for run in student.session.runs]
+    student.app.views.clear()
+    student.app.draw()
+    assert before == (student.session.cursor, [run.last for run in student.session.runs])
+    assert student.press("<escape>").text == student.look().text

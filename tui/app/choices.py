@@ -47,8 +47,15 @@ class Listing(NamedTuple):
     scene_with: Callable[[ListEntry], Scene]
     remember: Callable[[], None]  # the current entry's settings, for when the user comes back to it
 
-    def label(self, entry: ListEntry) -> str:
-        return entry.label if self.can_run(entry) or self.name == "problems" else f"{entry.label} needs data"
+    @property
+    def rows(self) -> list[tuple[str, bool]]:
+        """Each entry's text, and whether it can run."""
+        lack = " needs data" if self.name == "optimizers" else ""
+        able = list(map(self.can_run, self.entries))
+        return [
+            (f" {entry.label}{'' if can else lack}", can)
+            for entry, can in zip(self.entries, able, strict=True)
+        ]
 
 
 def problems(app: Workspace) -> Listing:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 from gdtui.tui.app import edits, forms, menus, moving, pages, predicting, sharing, sliders, studying
 from gdtui.tui.app.widgets.help_page import HelpPage
-from gdtui.tui.app.workspace import Action, Workspace
+from gdtui.tui.app.workspace import STEERING_START, Action, Workspace
 from gdtui.tui.lessons.progress import Study
 
 DIRECTIONS = {"h": ("left", (-1, 0)), "j": ("down", (0, -1)), "k": ("up", (0, 1)), "l": ("right", (1, 0))}
@@ -25,13 +24,13 @@ class Command(NamedTuple):
     is_free: bool = False  # it works while a question locks the scene
     is_gesture: bool = False
 
+    @property
+    def key(self) -> str:
+        return self.keys.split()[0]
+
 
 def _goes_on(app: Workspace) -> bool:
     return not app.session.at_end
-
-
-def _is_playing(app: Workspace) -> bool:
-    return app.playback.is_playing
 
 
 def _has_predicted(app: Workspace) -> bool:
@@ -52,10 +51,19 @@ def _outside_lessons(app: Workspace) -> bool:
 
 _in_lesson, _choosing = _study(lambda study: True), _study(lambda study: study.choices)
 _unfinished = _study(lambda study: not study.is_done)
+_skippable = _study(lambda study: not study.is_done and not study.awaits_typing)
 Free = partial(Command, is_free=True)
+Steer = partial(Command, works=lambda app: app.gesture_name == STEERING_START, is_gesture=True)
 
 # These give a key another meaning for a while. Only the footer names them.
 PASSING = [
+    *(
+        Steer(f"{arrow} {key}", "", partial(moving.nudge_start, direction=direction), "move")
+        for key, (arrow, direction) in DIRECTIONS.items()
+    ),
+    Steer("enter m", "", Workspace.end_gesture, "keep"),
+    Steer("escape", "", moving.escape, "undo"),
+    Free("ctrl+n", "", partial(studying.turn_page, by=1), "skip", _study(lambda study: study.awaits_typing)),
     Free("enter n right P", "", predicting.go_on, "go on", _has_predicted),
     Free("enter", "", studying.give_choice, "answer", _choosing),
     Free("enter", "", partial(studying.turn_page, by=1), "next page", _study(lambda study: study.is_done)),
@@ -74,7 +82,7 @@ GROUPS = {
         Command("{", "100 steps: back", partial(moving.step, by=-100)),
         Command("g home", "Go to: the start", partial(moving.go_to_an_end, far=False)),
         Command("G end", "Go to: the end", partial(moving.go_to_an_end, far=True)),
-        Command("space", "", lambda app: app.playback.pause(), "pause", _is_playing),
+        Command("space", "", lambda app: app.playback.pause(), "pause", lambda app: app.playback.is_playing),
         Command("space", "Play, or pause", moving.play, "play", _goes_on),
         Command(">", "Play: faster", partial(moving.hasten, factor=2)),
         Command("<", "Play: slower", partial(moving.hasten, factor=0.5)),
@@ -120,30 +128,27 @@ GROUPS = {
     "Learn and share": [
         Free("L", "Lessons", studying.lesson_menu, "lessons", _outside_lessons),
         Free("!", "Hint, and then the solution", studying.show_hint, "hint", _unfinished),
-        Free(". ctrl+n", "Page: next", partial(studying.turn_page, by=1), "skip", _unfinished),
+        Free(". ctrl+n", "Page: next", partial(studying.turn_page, by=1), "skip", _skippable),
         Free(",", "Page: reset, or go back", partial(studying.turn_page, by=-1), "reset", _in_lesson),
         Command("P", "Predict the next move", predicting.predict),
         Command("s", "Share the command line", sharing.share),
         Command("w", "Write a figure or a table", sharing.export_form),
         Free(": ctrl+p", "Find any command", lambda app: app.action_command_palette(), "find"),
-        Free("? f1", "Help", lambda app: app.show(HelpPage(_help())), "help"),
+        Free("? f1", "Help", lambda app: app.show(HelpPage(_titles())), "help"),
         Free("q", "Quit", lambda app: app.leave(), "quit"),
     ],
 }
 COMMANDS = [*PASSING, *(command for group in GROUPS.values() for command in group)]
-# Where the footer has no room for all that works, it keeps the first of these, and any that are not here.
-_NEEDED = ["quit", "help", "hint", "step", "back", "rate", "find", "skip", "play", "reset", "pane", "edit"]
-_NEEDED += ["view", "lessons", "full", "add run"]
-_MOST_OFFERED = 13
+
+
+def _titles() -> dict[str, list[tuple[str, str]]]:
+    return {name: [(each.key, each.title) for each in group if each.title] for name, group in GROUPS.items()}
 
 
 def run(app: Workspace, command: Command) -> None:
     if app.tutor.is_locked and not command.is_free:
-        app.tell(
-            "Answer first, or press escape."
-            if app.tutor.prediction
-            else "Answer the question first. ! gives a hint."
-        )
+        way_out = "Escape leaves it." if app.tutor.prediction else "! gives a hint."
+        app.tell(f"Answer the question first. {way_out}")
     else:
         app.perform(partial(command.act, app), command.is_gesture)
 
@@ -151,42 +156,3 @@ def run(app: Workspace, command: Command) -> None:
 def command_for(app: Workspace, key: str) -> Command:
     commands = [command for command in COMMANDS if key in command.keys.split()]
     return next((command for command in commands if command.works(app)), commands[-1])
-
-
-def footer_commands(app: Workspace, room: int) -> set[Command]:
-    """Those that work now, as far as they fit in so many columns."""
-    able = [
-        command
-        for command in COMMANDS
-        if command.label and (command.is_free or not app.tutor.is_locked) and command.works(app)
-        if command_for(app, command.keys.split()[0]) is command
-    ]
-    fitting: set[Command] = set()
-    for command in sorted(able, key=lambda each: _NEEDED.index(each.label) if each.label in _NEEDED else 1):
-        is_second = any(each.label == command.label for each in fitting)
-        room -= (
-            0
-            if is_second
-            else len(f" {command.keys.split()[0]} {command.label} ") + 2 * (command.label == "rate")
-        )
-        if room >= 0 and len(fitting) < _MOST_OFFERED:
-            fitting.add(command)
-    return fitting
-
-
-def _help() -> dict[str, list[tuple[str, str]]]:
-    return {name: list(map(_line, _families(group))) for name, group in GROUPS.items()}
-
-
-def _families(commands: list[Command]) -> list[list[Command]]:
-    titled = [command for command in commands if command.title]
-    return [list(family) for _, family in groupby(titled, lambda each: each.title.partition(":")[0])]
-
-
-def _line(family: list[Command]) -> tuple[str, str]:
-    """Their keys, and what those do."""
-    keys = [command.keys.split()[0].replace("escape", "esc") for command in family]
-    shared = family[0].title.partition(":")[0]
-    if len(family) == 2:
-        return " ".join(keys), f"{family[0].title},{family[1].title.partition(':')[2]}"
-    return f"{keys[0]} to {keys[-1]}" if len(keys) > 4 else " ".join(keys), shared

@@ -127,6 +127,9 @@ def show_view(app: Workspace, name: str, place: str = _RIGHT) -> None:
 
 def show_tab(app: Workspace, name: str) -> None:
     """A view comes beside the left one. The path, and a view that is there already, take the whole width."""
+    if name not in all_views():  # the last tab
+        view_menu(app)
+        return
     is_shown = name in app.arrangement.charts.values()
     show_view(app, name, _WHOLE if is_shown or name == "path" else _RIGHT)
 

@@ -57,7 +57,7 @@ class Everything(Provider):
         for command, about in _everything():
             score = _score(query.casefold(), command.title.casefold(), about.casefold())
             if score and (command.is_free or not app.tutor.is_locked):
-                key = spelled(app, f" {command.keys.split()[0]:{_KEY_COLUMNS}}", "bold")
+                key = spelled(app, f" {command.key:{_KEY_COLUMNS}}", "bold")
                 prompt = Content.assemble(
                     key, spelled(app, command.title), spelled(app, about and f" - {about}")
                 )

@@ -24,6 +24,8 @@ from gdtui.tui.state.scene import Scene
 
 
 def welcome(app: Workspace) -> Content:
+    if not app.tutor.welcomes:
+        return Content()
     sentence = "Gradient descent walks down a valley from S, one step for each press of n. "
     offer = f" {'continues' if app.tutor.has_begun else 'starts'} the course."
     return Content.assemble(sentence, spelled(app, "Enter", "bold $key"), offer)

@@ -73,6 +73,10 @@ class Study:
         question = self.page.question
         return [option.text for option in question.choices] if question and self.is_asking else []
 
+    @property
+    def awaits_typing(self) -> bool:
+        return self.is_asking and not self.choices
+
     def highlight(self, choice: int) -> None:
         self.choice = choice % len(self.choices)
 

@@ -42,6 +42,12 @@ class Tutor:
         return self.prediction is not None or (self.study is not None and self.study.is_locked)
 
     @property
+    def awaits_typing(self) -> bool:
+        return (
+            not self.prediction.is_over if self.prediction else bool(self.study and self.study.awaits_typing)
+        )
+
+    @property
     def _secrecy(self) -> Secrecy:
         question = self.study.page.question if self.study and self.study.is_asking else None
         formulas = question.formulas if question else ""

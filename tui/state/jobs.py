@@ -1,8 +1,7 @@
 """Work that is too slow for a key press: done on a thread, with progress, and open to being cancelled.
 
-The rule for threads: a job reads only values that never change, and writes only to caches whose entries are
-written once and whole, such as a run's history. All else belongs to the main thread, and reaches it as the
-job's answer.
+The rule for threads: a job may add steps to a run, under its lock, and whole entries to caches. It changes
+nothing that is there. All else belongs to the main thread, and reaches it as the job's answer.
 """
 
 import threading

@@ -203,10 +203,7 @@ class Session:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Moves the cursor as far towards its goal as a key press allows. A job does the rest.
-
-        This is the one place where the app advances the runs that it shows.
-        """
+        """Moves the cursor as far towards its goal as a key press allows. A job does the rest."""
         pace, goal = self.pace, self.cursor.goal
         is_travelling = any(job.label == _TRAVEL for job in self.jobs.running)
         if not is_travelling and all(step_cost(run) < _QUICK_STEP for run in self.runs):

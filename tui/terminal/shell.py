@@ -6,18 +6,16 @@ Textual passes each key on at once, so keys that arrive together would reach a w
 import asyncio
 import os
 import signal
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 from textual import events
 from textual.app import App
 from textual.driver import Driver
 from textual.filter import LineFilter
-from textual.message import Message
 from textual.screen import Screen
 
 from gdtui.tui.drawing.look import Look
@@ -25,16 +23,10 @@ from gdtui.tui.drawing.palettes import DARK, LIGHT
 from gdtui.tui.terminal.messages import Attached, Background, Signalled
 from gdtui.tui.terminal.pacing import Pacer
 from gdtui.tui.terminal.painter import Painter
+from gdtui.tui.terminal.turns import Turns, key_of
 
 _ASK_BACKGROUND = "\x1b]11;?\x1b\\"
 _FRAME_GAP = 0.05  # seconds between frames, while input is waiting
-_ESCAPE_PATIENCE = 0.2  # seconds for which an Escape waits its turn
-
-
-class Turn(NamedTuple):
-    event: events.Event
-    time: float = 0.0  # when it came
-    is_early: bool = False  # it came before the last one had had its effect, and is no repeat of it
 
 
 class _AtOnce(ThreadPoolExecutor):
@@ -61,14 +53,14 @@ class FramedScreen(Screen[None], inherit_bindings=False):
 
 
 class Shell(App[None], inherit_bindings=False):
-    """The methods that raise NotImplementedError are the app's to fill in."""
+    """The methods from `advance` to `tell` are the app's to fill in."""
 
     def __init__(self, look: Look, driver_class: type[Driver] | None = None) -> None:
         super().__init__(driver_class)
         self.painter = Painter(look)
         self.crash: Exception | None = None
         self.is_loading = False  # all input waits
-        self.turns: deque[Turn] = deque()
+        self.turns = Turns()
         self.is_still = asyncio.Event()  # it has nothing to do until it is woken
         self._woken, self._pacer = asyncio.Event(), Pacer()
         self._write: Callable[[str], None] | None = None
@@ -78,29 +70,25 @@ class Shell(App[None], inherit_bindings=False):
 
     def advance(self) -> float | None:
         """Brings the state and the widgets up to now. Returns the seconds until they next change unasked."""
-        raise NotImplementedError
 
     def draw(self) -> None:
         """Does the dear part of a frame, which keys that come together can share."""
-        raise NotImplementedError
 
     def warm_up(self) -> None:
         """Does what the first frame had no need to wait for."""
-        raise NotImplementedError
 
     def undisturbed(self) -> AbstractContextManager[None]:
-        raise NotImplementedError
+        return nullcontext()
 
     def is_catching_up(self) -> bool:
         """Whether input that came early must wait."""
-        raise NotImplementedError
+        return False
 
     def interrupt(self) -> None:
         """Gives up what input is waiting for."""
-        raise NotImplementedError
 
     def tell(self, text: str, is_error: bool = False) -> None:
-        raise NotImplementedError
+        """Shows a message."""
 
     @property
     def look(self) -> Look:
@@ -129,15 +117,6 @@ class Shell(App[None], inherit_bindings=False):
         self.crash = self.crash or error
         self.is_still.set()
         self.panic()
-
-    def pass_on(self, event: events.Key | events.Paste) -> None:
-        """Takes the input that is being handled again, once that is done."""
-        again = (
-            events.Key(event.key, event.character)
-            if isinstance(event, events.Key)
-            else events.Paste(event.text)
-        )
-        self.turns.insert(1, Turn(again))
 
     def on_mount(self) -> None:
         if self._driver and not self.is_headless:
@@ -174,19 +153,15 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def _receive(self, event: events.Event) -> None:
-        key = event.key if isinstance(event, events.Key) else ""
+        key = key_of(event)
         if key == "ctrl+c" or (key == "q" and self.is_loading and not self.turns):
             self.leave()
         elif key == "ctrl+z":
             self._suspend()
         elif key == "ctrl+l":
             self.painter.forget()
-        elif isinstance(event, events.Key) and key.startswith("alt+"):  # a slow link joined it to an Escape
-            self._receive(events.Key("escape", None))
-            self._receive(events.Key(event.character or key.removeprefix("alt+"), None))
         else:
-            is_new = _kind(event) != _kind(self.turns[-1].event) if self.turns else self.is_loading
-            self.turns.append(Turn(event, monotonic(), is_new))
+            self.turns.add(event, self.is_loading)
 
     def _suspend(self) -> None:
         if os.name == "nt" or os.getsid(0) == os.getpgrp():  # as under `ssh -t host gdtui`
@@ -219,12 +194,12 @@ class Shell(App[None], inherit_bindings=False):
 
     async def _take_a_turn(self) -> None:
         await self._settle()
-        if not self._is_due:
-            self._let_escape_through()
+        if not self._is_due and self.turns.skip_to_escape():
+            self.interrupt()
         if self._is_due:
             await super().on_event(self.turns[0].event)
             await self._settle()
-            self.turns.popleft()
+            del self.turns[:1]
         self._woken.clear()
         self._wake_in(self.advance())
         await self._settle()
@@ -241,14 +216,6 @@ class Shell(App[None], inherit_bindings=False):
             self.draw()
             await self._settle()
             self._send()
-
-    def _let_escape_through(self) -> None:
-        """It drops the input before it, and gives up what that was waiting for."""
-        for place, (event, time, _) in enumerate(self.turns):
-            if _kind(event) == "escape" and monotonic() > time + _ESCAPE_PATIENCE:
-                self.turns = deque([Turn(event), *list(self.turns)[place + 1 :]])
-                self.interrupt()
-                return
 
     def _send(self) -> None:
         if isinstance(self.screen, FramedScreen):
@@ -294,7 +261,3 @@ class Shell(App[None], inherit_bindings=False):
 
     def delay_update(self, delay: float = 0) -> None:
         """No frame is sent before it is whole, so there is nothing to delay."""
-
-
-def _kind(event: Message) -> Any:
-    return event.key if isinstance(event, events.Key) else type(event)

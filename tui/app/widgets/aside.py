@@ -43,4 +43,4 @@ class Aside(TextPage):
     def _give_way(self, event: events.Key | events.Paste) -> None:
         event.stop()
         self.dismiss()
-        cast(Shell, self.app).pass_on(event)
+        cast(Shell, self.app).turns.repeat(event)

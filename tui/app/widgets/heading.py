@@ -15,18 +15,18 @@ from gdtui.tui.views.registry import all_views
 from gdtui.tui.views.runs import standing
 
 _BAR, _LONGEST_NAME = 10, 24
-OTHER_VIEWS = "other"  # the last tab
+_OTHER_VIEWS = "other"  # the last tab
 
 
 class TextLine(Static):
-    """Text that is laid out again only when its length changes."""
+    """Text that is laid out again only when its length changes. While it is empty, it takes no room."""
 
     _text = Content()
 
     def say(self, text: Content) -> None:
         if not text.is_same(self._text):
             needs_layout = self.styles.auto_dimensions and len(text) != len(self._text)
-            self._text = text
+            self._text, self.display = text, bool(text)
             self.update(text, layout=needs_layout)
 
 
@@ -70,14 +70,14 @@ class ChartTabs(Tabs, can_focus=False):
 
     def __init__(self) -> None:
         tabs = [Tab(name.title(), id=name) for name, view in all_views().items() if view.has_tab]
-        self._other = Tab("More", id=OTHER_VIEWS)
+        self._other = Tab("More", id=_OTHER_VIEWS)
         super().__init__(*tabs, self._other)
 
     def show_view(self, name: str) -> None:
         has_tab = all_views()[name].has_tab
         if (label := "More" if has_tab else name.title()) != self._other.label_text:
             self._other.label = label
-        if self.active != (active := name if has_tab else OTHER_VIEWS):
+        if self.active != (active := name if has_tab else _OTHER_VIEWS):
             self.active = active
 
     def on_tab_clicked(self, event: Tab.Clicked) -> None:

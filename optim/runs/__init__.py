@@ -1,1 +1,1 @@
-"""The one loop, its history, and the replay that explains a step."""
+"""A run, its history, and the replay that explains a step."""

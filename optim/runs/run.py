@@ -1,4 +1,4 @@
-"""The one loop. It owns iteration, hand-overs, stopping and counting."""
+"""A run. It owns iteration, hand-overs, stopping and counting."""
 
 from __future__ import annotations
 

@@ -97,6 +97,15 @@ class Student:
     def paste(self, text):
         return self.send(events.Paste(text))
 
+    def repaint(self):
+        """Has every widget rendered afresh."""
+
+        async def act():
+            for widget in self.app.screen.walk_children(with_self=True):
+                widget.refresh()
+
+        return self._do(act)
+
     def resize(self, columns, rows):
         return self._do(lambda: self.pilot.resize_terminal(columns, rows))
 

@@ -202,3 +202,31 @@ def test_play_speeds_up_so_that_a_run_takes_some_twenty_seconds_and_shows_how_fa
 
 def test_a_short_run_plays_slowly_enough_to_follow():
     assert playback.usual_speed(5, 10) == pytest.approx(3)
+
+
+def test_a_dialog_can_be_applied_by_the_mouse_and_a_stray_click_loses_nothing():
+    assert Student().press("e0.3").click(5, 20).click_on("enter apply").optimizers == ("gd:lr=0.3",)
+    assert Student().press("o").click_on("adagrad").optimizers == ("adagrad",)
+    assert "esc close" not in Student().press("i").click(5, 20).footer
+
+
+def test_the_panes_stay_when_only_a_chart_changes():
+    student = Student("--at 3", (120, 40))
+    before = [line[:24] for line in student.text.splitlines()]
+    assert [line[:24] for line in student.press("z").text.splitlines()] == before
+
+
+def test_the_focus_is_where_it_was_after_a_full_screen():
+    assert Student("-o gd -o adam").press("FF<down>").optimizers == ("adagrad", "adam")
+
+
+def test_a_write_that_cannot_work_keeps_its_dialog_and_its_name():
+    student = Student().press("w/nowhere/a.csv<enter>")
+    assert "folder is missing" in student.says("Write a file")
+    assert "file /nowhere/a.csv" in student.says("Write a file")
+
+
+def test_every_label_of_a_short_axis_is_one_of_its_ticks():
+    labels = [line.split()[0] for line in Student("--at 1", (60, 18)).pane("Loss")[:-1] if line[:6].strip()]
+    assert labels[0] == "1"
+    assert list(map(float, labels)) == sorted(map(float, labels), reverse=True)

@@ -1,6 +1,7 @@
 """Keys that come together act as if typed slowly, and a shared line reopens the same screen."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -51,6 +52,8 @@ def test_after_random_keys_clicks_and_sizes_the_shared_line_reopens_the_same_scr
             student.wheel(*place, chance.choice([-1, 1]))
         else:
             student.resize(*chance.choice(SIZES))
+        patched = student.text
+        assert student.repaint().text == patched
         if len(student.app.screen_stack) > 1:
             student.press("<escape>")
     assert_reopens(student.resize(*chance.choice(SIZES[:-1])).press("s<escape>"))
@@ -73,6 +76,7 @@ def test_so_does_that_of_a_clicked_map_of_basins(scene):
         "}}}Nn",
         "<tab><down>+<shift+tab><down>-",
         "Ldesc<enter>2<enter><enter>!2.6, 1.4<enter><enter>",
+        "Lnewt<enter>.5",
         "P2, 0.02<enter><enter><escape>n",
         "vbasins<enter>",
     ],
@@ -145,3 +149,12 @@ def test_drawing_advances_no_run_and_a_second_drawing_is_the_same(view):
     student.app.draw()
     assert before == (student.session.cursor, [run.last for run in student.session.runs])
     assert student.press("<escape>").text == student.look().text
+
+
+def test_a_listing_keeps_its_indentation_and_a_long_page_says_how_to_scroll(folder):
+    text = "```python\nfor x in xs:\n    if x:\n        go()\n```\n\n" + "More.\n\n" * 9
+    (folder / "l.md").write_text(f"# T\n## P\n```\ngdtui\n```\n{text}The end.")
+    student = opened(folder / "l.md")
+    assert " for x in xs:\n     if x:\n         go()\n" in re.sub(" +[▁-▇]?\n", "\n", student.text)
+    assert "page down scroll" in student.text
+    assert "The end." in student.press("<pagedown>").text

@@ -45,6 +45,7 @@ def arrange(scene: Scene, columns: int, rows: int, tutor: Tutor) -> Arrangement:
         "-full": scene.full,
         "-one-column": "right" not in charts and "corner" not in charts,
         "-no-lower": "timeline" not in charts and "step" not in charts,
+        "-lone-step": "right" not in charts,
         "-cornered": "corner" in charts and not is_tall,
     }
     classes = frozenset(name for name, holds in conditions.items() if holds)

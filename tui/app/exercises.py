@@ -58,8 +58,8 @@ def worksheet(tutor: Tutor, session: Session) -> Worksheet:
 
 def _form_of(expected: Expected) -> str:
     if len(expected.truth) == 1:
-        return "a formula, or a number to three digits"
-    return f"{len(expected.truth)} formulas or three-digit numbers, with commas"
+        return "type a formula, or a number to three digits"
+    return f"type {len(expected.truth)} formulas or three-digit numbers, with commas"
 
 
 def _page(study: Study, session: Session) -> Iterator[Part]:
@@ -110,6 +110,7 @@ def _prediction(prediction: Prediction) -> Iterator[Part]:
         yield Blank(f"{ask.name} =", prediction.answer, _form_of(ask.expected))
         yield Passage([f"{each.name} = ?" for each in later], "faint")
     if marking.sentence:
-        yield Passage([marking.sentence], "good news" if marking.is_right else "bad news")
+        mood = "bad" if prediction.was_wrong else "good" if marking.is_right else ""
+        yield Passage([marking.sentence], f"{mood} news")
     else:
         yield Passage(["Three right digits are enough. Enter alone shows a part."], "faint")

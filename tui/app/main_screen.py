@@ -89,7 +89,7 @@ class MainScreen(FramedScreen, inherit_bindings=False):
         for place, pane in (self._charts | self._runs).items():
             pane.display = place in charts or place == runs
         for part in (self._side, *self._runs.values()):
-            part.disabled = app.tutor.is_locked
+            part.disabled = app.tutor.is_locked or "-full" in classes
         if runs:
             width = self.size.width // (2 if runs == "legend" else 1) - len(" Runs ")
             self._runs[runs].styles.height = rows_for_runs(Grid.blank(width, 1, app.look), app.session)

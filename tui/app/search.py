@@ -18,11 +18,13 @@ from gdtui.tui.lessons.library import built_in_lessons
 from gdtui.tui.views.registry import all_views
 
 _KEY_COLUMNS = 8
+# Other words for what some keys do.
+_ALSO = {"w": "save or export csv, json, pdf, png or svg", "-": "learning rate", "+": "learning rate"}
 
 
 def _everything() -> Iterator[tuple[Command, str]]:
     """Each with more words about it. A choice shows the key of its menu."""
-    yield from ((command, "") for command in keys.COMMANDS if command.title)
+    yield from ((command, _ALSO.get(command.key, "")) for command in keys.COMMANDS if command.title)
     for name, view in all_views().items():
         yield Command("v", f"View: {name}", partial(menus.show_view, name=name)), view.about
     for entry in choices.PROBLEMS:
@@ -65,7 +67,10 @@ class Everything(Provider):
 
 
 class Search(CommandPalette):
-    BINDINGS = [Binding("escape", "escape", "close")]
+    BINDINGS = [
+        Binding("enter", "command_list('select')", "choose", priority=True),
+        Binding("escape", "escape", "close"),
+    ]
 
     def __init__(self) -> None:
         super().__init__(

@@ -40,6 +40,8 @@ def _export(app: Workspace, name: str, replace: bool) -> None:
     kind, session = name.rpartition(".")[2].lower(), app.session
     if kind not in (*FORMATS, *PICTURES, "csv", "json"):
         raise InputError(f"{quoted(name)} must end in .pdf, .png, .csv, .json, .svg or .txt")
+    if not os.access(os.path.dirname(os.path.expanduser(name)) or ".", os.W_OK):
+        raise InputError(f"cannot write {quoted(name)}: its folder is missing, or is not yours to write in")
     if not replace and os.path.isfile(os.path.expanduser(name)):
         choices = [Item("keep it", "choose another name", partial(export_form, app))]
         choices += [Item("replace it", "", partial(_export, app, name, True))]

@@ -182,7 +182,7 @@ class Chart(Canvas):
         rows = pane.height - 2 - notes - (x_ticks != ())
         while True:  # the labels take room from the canvas, and the canvas decides the labels
             columns = pane.width - gutter - 4
-            if rows < 1 or columns < 4:
+            if rows < 2 or columns < 4:
                 raise TooSmall
             x, y = fit(columns, rows)
             y_labels = y_ticks or (ticks(y, max(3, min(8, rows // 2))) if gutter else ())
@@ -230,8 +230,9 @@ def _frame(
 ) -> Grid:
     grid = Grid.blank(width, height, look)
     grid.framed(title)
-    for share, label in y:
-        grid.write_right(gutter + 1, rows - min(rows - 1, int(share * rows)), label, Ink.DIM)
+    by_row = {rows - min(rows - 1, int(share * rows)): label for share, label in y}
+    for row, label in by_row.items():
+        grid.write_right(gutter + 1, row, label, Ink.DIM)
     columns, free = width - gutter - 4, 1
     for share, label in x:
         centred = gutter + 2 + min(columns - 1, int(share * columns)) - len(label) // 2

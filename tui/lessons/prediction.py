@@ -29,6 +29,7 @@ class Prediction:
         self._truth = run.history.w[step + 1]
         self.settled: list[bool] = []  # for each part that is over, whether it was got right
         self.answer, self.marking = "", Marking(False)  # the last at the open part; the last at any
+        self.was_wrong = False  # that last one, as against right or given up
         self.guess: Vector | None = None  # at the next w, with the true values of weights not asked for
         self._wrong: list[int] = []  # the part of each wrong answer
 
@@ -48,7 +49,8 @@ class Prediction:
         if answer and ask.name == NEXT:
             self.guess = np.array(self._truth)
             self.guess[self._weights] = marking.numbers
-        if answer and not marking.is_right:
+        self.was_wrong = bool(answer) and not marking.is_right
+        if self.was_wrong:
             self._wrong.append(part)
         sentence = "Right." if marking.is_right else f"{marking.sentence} The rule: {ask.rule}.".lstrip()
         self.answer, self.marking = answer, marking._replace(sentence=sentence)

@@ -52,9 +52,11 @@ class Painter:
             for y, strips in enumerate(update.strips):
                 self._put(0, y, (segment for strip in strips for segment in strip))
         elif isinstance(update, ChopsUpdate):
-            for y in {y for y, _, _ in update.spans if y < len(self.rows)}:
-                for x, strip in update.chops[y].items():
-                    self._put(x, y, strip or ())
+            for y, first, last in update.spans:
+                for (x, strip), end in zip(update.chops[y].items(), update.chop_ends[y], strict=True):
+                    # Beyond the span, a strip may be that of a container which lies below other widgets.
+                    if strip and x < last and end > first and y < len(self.rows):
+                        self._put(x, y, strip)
 
     def forget(self) -> None:
         """The next frame is sent whole."""

@@ -59,7 +59,7 @@ class Shell(App[None], inherit_bindings=False):
         super().__init__(driver_class)
         self.painter = Painter(look)
         self.crash: Exception | None = None
-        self.is_loading = False  # all input waits
+        self.is_loading = self._was_loading = False  # all input waits
         self.turns = Turns()
         self.is_still = asyncio.Event()  # it has nothing to do until it is woken
         self._woken, self._pacer = asyncio.Event(), Pacer()
@@ -196,11 +196,12 @@ class Shell(App[None], inherit_bindings=False):
         await self._settle()
         if not self._is_due and self.turns.skip_to_escape():
             self.interrupt()
-        if self._is_due:
+        if self._is_due and not self._was_loading:  # what has loaded must be on the screen first
             await super().on_event(self.turns[0].event)
             await self._settle()
             del self.turns[:1]
         self._woken.clear()
+        self._was_loading = self.is_loading
         self._wake_in(self.advance())
         await self._settle()
         if self._is_due:

@@ -12,7 +12,6 @@ from gdtui.tui.views.view import Clickable, Pick, View
 
 class HistoryView(View):
     name, title, about, order = "history", "History", "a table of iterations", 11
-    has_tab = True
 
     def draw(self, pane: Grid, session: Session) -> None:
         run, weights = session.run, session.race.pair

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
@@ -39,10 +40,6 @@ class Dialog(ModalScreen[None]):
         self._error.update(spelled(self, cause))
         self._error.display = bool(cause)
 
-    def on_mouse_down(self) -> None:
-        if not self.box.region.contains(*self.app.mouse_position):
-            self.dismiss()
-
 
 class TextPage(Dialog):
     BINDINGS = [
@@ -55,6 +52,10 @@ class TextPage(Dialog):
     def __init__(self, title: str, *body: Widget, classes: str = "") -> None:
         self._page = VerticalScroll(*body)
         super().__init__(title, [self._page], classes)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:  # beside the box
+            self.dismiss()
 
     def action_turn(self, lines: int) -> None:
         self._page.scroll_relative(y=lines)

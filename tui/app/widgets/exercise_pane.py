@@ -48,7 +48,7 @@ class ExercisePane(VerticalScroll, inherit_bindings=False):
 
     async def _fill(self, is_turned: bool, choice: int | None) -> None:
         had_focus = self.has_focus_within
-        self.border_title = spelled(self, f" {self.sheet.title}{' ✓' * self.sheet.is_done} ")
+        self.watch_show_vertical_scrollbar()
         await self.recompose()
         self.show(self.sheet, choice, self._look)
         self.can_focus = not isinstance(self.sheet.entry, Blank)
@@ -58,6 +58,10 @@ class ExercisePane(VerticalScroll, inherit_bindings=False):
             self.scroll_home(animate=False)
         elif news := self.query(".news"):  # a reply must be in view, whatever gives way
             self.call_after_refresh(self.scroll_to_widget, news.last(), animate=False)
+
+    def watch_show_vertical_scrollbar(self) -> None:
+        marks = " ✓" * self.sheet.is_done + " (page up and page down scroll)" * self.show_vertical_scrollbar
+        self.border_title = spelled(self, f" {self.sheet.title}{marks} ")
 
     def compose(self) -> ComposeResult:
         for part in self.sheet.parts:

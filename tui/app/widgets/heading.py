@@ -38,7 +38,7 @@ class Heading(Horizontal):
     def show(self, session: Session, playback: Playback, names_problem: bool) -> None:
         problem, (loss, verdict) = session.problem, standing(session.run, session)
         parts = [spelled(self, f"{session.whereabouts:8}  ", "bold $strong")]
-        if len(session.runs) == 1:
+        if len(session.runs) == 1 and not session.hides_move:
             parts += [spelled(self, "loss ", "$dim"), spelled(self, f"{loss:8}  ")]
         if problem.title and names_problem:  # a long name gives way, so that the loss in use stays in view
             name = spelled(self, problem.title.rpartition("/")[2], "bold")

@@ -27,7 +27,7 @@ class HelpPage(TextPage):
             ("S", Ink.MARK, "The start"),
             (glyphs.minimum, Ink.MARK, "A known minimum"),
             (">", Ink.HEAD, "A change of optimizer"),
-            ("shades", Ink.TEXT, "The loss; see the key below"),
+            ("shades", Ink.TEXT, "The loss, by the chart's key"),
         ]
         drawn = [(Text(glyphs.spell(mark), style_of(palette, ink, 0)), about) for mark, ink, about in marks]
         blocks = [

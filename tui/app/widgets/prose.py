@@ -13,6 +13,7 @@ from gdtui.tui.app.widgets.text import look_of
 from gdtui.tui.drawing.glyphs import TIE, tied
 from gdtui.tui.lessons.markdown import STRESS
 
+_ROWS = re.compile(r" *\|.*"), re.compile("`[^`]+`")  # of a table, and of a listing
 _SHORT_FORMULA = 19  # characters, which stay on one line
 
 
@@ -24,7 +25,7 @@ class Prose(Markdown):
     def __init__(self, paragraphs: Sequence[str], classes: str = "") -> None:
         spell, lines = look_of(self).glyphs.spell, []
         for before, text in pairwise(["", *paragraphs]):
-            if not (before.lstrip().startswith("|") and text.lstrip().startswith("|")):  # rows of a table
+            if not any(row.fullmatch(before) and row.fullmatch(text) for row in _ROWS):
                 lines.append("")
             indent = len(text) - len(text.lstrip(" "))  # doubled, it is enough below a numbered item too
             lines.append(" " * indent + STRESS.join(map(spell, text.split(STRESS))))
@@ -45,10 +46,12 @@ def _read_inline(state: StateCore) -> None:
 
 def _inline_tokens(text: str) -> Iterator[Token]:
     is_stressed = False
-    for place, piece in enumerate(re.split(f"(`[^`]+`|{STRESS})", text)):
+    for place, piece in enumerate(re.split(f"(`[^`]+`|{STRESS}|\n)", text)):
         if piece == STRESS:
             is_stressed = not is_stressed
             yield Token("strong_open" if is_stressed else "strong_close", "", 0)
+        elif piece == "\n":
+            yield Token("hardbreak", "", 0)
         elif place % 2:
             code = piece.strip("`")
             code = code.replace(" ", TIE) if len(code) <= _SHORT_FORMULA else tied(code)

@@ -1,5 +1,6 @@
 """Text on its way into a widget, or out of one. It is never markup, and the terminal has its glyphs."""
 
+from functools import lru_cache
 from typing import cast
 
 from textual.content import Content
@@ -10,6 +11,7 @@ from gdtui.tui.drawing.look import Look
 from gdtui.tui.terminal.shell import Shell
 
 MAX_TEXT = 4000
+_styled = lru_cache(maxsize=256)(Content.styled)  # most text is the same from key to key
 
 
 def look_of(node: DOMNode) -> Look:
@@ -17,7 +19,7 @@ def look_of(node: DOMNode) -> Look:
 
 
 def spelled(node: DOMNode, text: str, style: str = "") -> Content:
-    return Content.styled(look_of(node).glyphs.spell(text), style)
+    return _styled(look_of(node).glyphs.spell(text), style)
 
 
 class TextField(Input):

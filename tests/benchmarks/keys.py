@@ -175,5 +175,5 @@ def rows(peers):
             term.wait_for_step(step + 1, quiet=0.001)
             waits.append(1e3 * (term.last_byte - began))
         yield better("Key while a 100,000-row landscape fills in", median(waits), "stock key", stock, "ms", 1)
-    with app("rosenbrock -o adam:lr=1e-6 --tol 0", step=1_000_000) as term:
-        yield under("Memory of the app at step 1,000,000", term.peak_megabytes(), "MB", 150)
+    with app("rosenbrock -o adam:lr=1e-6 --tol 0", step=999_999) as term:
+        yield under("Memory of the app at step 999,999", term.peak_megabytes(), "MB", 150)

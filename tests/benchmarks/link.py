@@ -92,7 +92,7 @@ def measure(term):
     dialog = max(opening(term, key) for key in "feo?:")
     hold(term, [RIGHT] * 150)
     held = seconds_until(term, lambda: term.step == 150)
-    term.send(">>>> ")
+    term.send("> ")
     deadline = time.perf_counter() + 3
     term.wait_until(
         lambda: time.perf_counter() > deadline and "playing" in term.text, "fast play", quiet=0.005

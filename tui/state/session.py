@@ -273,7 +273,7 @@ class Session:
         """None while the run goes on, except where it is cut off: after a long way, or as the basins are."""
         k, scene = self.place(run), self.race.scene
         is_mapped = "basins" in scene.view and k == run.step_limit(scene.steps)
-        is_cut_off = is_mapped or (k > 0 and k % _END_STRIDE == 0)
+        is_cut_off = (is_mapped or (k > 0 and k % _END_STRIDE == 0)) and not self.hides_move
         if not self.has_ended(run) and not is_cut_off:
             return None
         # Probing a kink or a level floor can take a while on any problem.

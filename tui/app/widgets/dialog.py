@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Footer, Static
 
 from gdtui.tui.app.widgets.text import spelled
+from gdtui.tui.terminal.shell import FramedScreen
 
 # What is to be done when something is chosen. It may be a coroutine function.
 Deed = Callable[[], object]
@@ -23,7 +24,7 @@ class Chosen(Message):
     deed: Deed
 
 
-class Dialog(ModalScreen[None]):
+class Dialog(FramedScreen, ModalScreen[None]):
     BINDINGS = [Binding("escape", "dismiss", "close")]
 
     def __init__(self, title: str, body: Iterable[Widget], classes: str = "") -> None:

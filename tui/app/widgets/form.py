@@ -62,7 +62,7 @@ class Form(Dialog):
     BINDINGS = [
         Binding("enter", "submit", "apply", priority=True),
         Binding("tab,down", "app.focus_next", "next", key_display="tab"),
-        Binding("up", "app.focus_previous", show=False),
+        Binding("shift+tab,up", "app.focus_previous", show=False),
     ]
 
     def __init__(self, title: str, fields: Sequence[Field | TickField], submit: Deed) -> None:

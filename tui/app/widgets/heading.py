@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static, Tab, Tabs
@@ -30,11 +28,7 @@ class TextLine(Static):
             self.update(text, layout=needs_layout)
 
 
-class Heading(Horizontal):
-    def compose(self) -> ComposeResult:
-        self._left, self._status = TextLine(id="whereabouts"), TextLine(id="status")
-        yield from (self._left, self._status)
-
+class Heading(TextLine):
     def show(self, session: Session, playback: Playback, names_problem: bool) -> None:
         problem, (loss, verdict) = session.problem, standing(session.run, session)
         parts = [spelled(self, f"{session.whereabouts:8}  ", "bold $strong")]
@@ -43,7 +37,7 @@ class Heading(Horizontal):
         if problem.title and names_problem:  # a long name gives way, so that the loss in use stays in view
             name = spelled(self, problem.title.rpartition("/")[2], "bold")
             parts += [name.truncate(_LONGEST_NAME, ellipsis=True), Content(": ")]
-        self._left.say(Content.assemble(*parts, spelled(self, problem.description)))
+        left = Content.assemble(*parts, spelled(self, problem.description))
 
         jobs, length = session.jobs.running, playback.length if playback.is_playing else None
         if length:
@@ -58,7 +52,8 @@ class Heading(Horizontal):
             status = verdict
         else:
             status = "ended" if session.at_end else "paused"
-        self._status.say(spelled(self, status, "$dim" if status in ("ended", "paused") else "$key"))
+        right = spelled(self, f"  {status}", "$dim" if status in ("ended", "paused") else "$key")
+        self.say(left.truncate(max(1, self.size.width - len(right)), ellipsis=True, pad=True) + right)
 
 
 class ChartTabs(Tabs, can_focus=False):

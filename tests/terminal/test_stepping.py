@@ -106,3 +106,10 @@ def test_practice_begins_with_a_question_and_says_how_to_get_it_again():
         term.send("q")
         assert term.wait_for_exit() == 0
         assert term.output.endswith(b"gdtui practice newton --seed 4\r\n")
+
+
+def test_a_paste_comes_after_the_key_that_was_sent_with_it():
+    with opened("bowl") as term:
+        term.send(f"e\x1b[200~0.07\x1b[201~{ENTER}q")
+        assert term.wait_for_exit() == 0
+        assert b"gd:lr=0.07" in term.output

@@ -206,7 +206,7 @@ def test_plot_gives_each_run_the_same_passes():
     out = gdtui("plot iris -o sgd -o gd --passes 20 --select 2").out
     (run,) = gdtui("run iris -o gd --passes 20 --format json").runs
     assert "gd: max-steps at step 20" in out
-    assert f"max-steps {run['loss'][-1]:.4g}" in out
+    assert f"{run['loss'][-1]:.4g} max-steps" in out
     assert "against passes" in out
 
 
@@ -234,7 +234,7 @@ sys.modules["termios"] = sys.modules["fcntl"] = None
 del locale.nl_langinfo, signal.SIGQUIT, signal.SIGHUP
 from gdtui.tui import main
 from gdtui.tui.commands import app
-app.os = type("os", (), {"name": "nt"})
+app.os = type("os", (), {"name": "nt", "isatty": os.isatty})
 exit(main.main())
 """
 
@@ -245,10 +245,10 @@ exit(main.main())
         ("run iris -o newton", 0, "converged"),
         ("plot valley", 0, "Loss"),
         ("lesson", 0, "sgd"),
-        ("valley", 2, "WSL"),
+        ("valley", 2, "needs a terminal"),
     ],
 )
-def test_without_posix_all_but_the_app_works(words, status, said):
+def test_no_command_needs_posix(words, status, said):
     command = [sys.executable, "-c", AS_ON_WINDOWS, *words.split()]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stderr

@@ -315,3 +315,9 @@ def test_what_format_1_showed_as_text_is_text_and_check_names_any_flaw(folder, b
     assert student.press("n").study.is_done
     checked = gdtui("lesson l.md --check")
     assert (checked.status, flaw in checked.out) == (2 if flaw else 0, True)
+
+
+def test_playing_stops_at_a_question_that_locks_the_scene(page):
+    student = page("bowl", "Goal: `step > 0`\n\nQuestion: What is g at first? `g`").press(" ")
+    assert student.study.is_asking
+    assert not student.app.playback.is_playing

@@ -10,6 +10,7 @@ from gdtui.tui.app.keys import GROUPS
 from gdtui.tui.drawing.glyphs import ASCII, CONSOLE
 from gdtui.tui.drawing.palettes import Ink
 from gdtui.tui.lessons.library import built_in_lessons
+from gdtui.tui.lessons.practice import Practice
 from gdtui.tui.lessons.record import Record
 from gdtui.tui.lessons.tutor import Tutor
 from gdtui.tui.state import playback
@@ -93,7 +94,7 @@ def test_the_timeline_is_wide_and_its_cursor_stays_under_the_mouse():
 
 def test_the_first_screen_says_what_it_shows_and_enter_starts_or_continues_the_course(folder):
     student = Student(tutor=Tutor(Record(folder / "record"), welcomes=True))
-    assert "Gradient descent walks down a valley" in student.text
+    assert "is gradient descent in a valley" in student.text
     assert "Enter starts the course" in student.press("nn").text
     assert "2/8 The gradient" in student.press("<enter>2<enter><enter>").text
     student = Student(tutor=Tutor(Record(folder / "record"), welcomes=True))
@@ -102,7 +103,7 @@ def test_the_first_screen_says_what_it_shows_and_enter_starts_or_continues_the_c
 
 
 def test_the_first_screens_sentence_goes_once_it_would_be_false():
-    assert "Gradient descent" not in Student(tutor=Tutor(Record(), welcomes=True)).press("<down>").text
+    assert "gradient descent" not in Student(tutor=Tutor(Record(), welcomes=True)).press("<down>").text
 
 
 @pytest.mark.parametrize("size", [(60, 18), (80, 24), (120, 40), (200, 60)])
@@ -218,6 +219,20 @@ def test_the_panes_stay_when_only_a_chart_changes():
 
 def test_the_focus_is_where_it_was_after_a_full_screen():
     assert Student("-o gd -o adam").press("FF<down>").optimizers == ("adagrad", "adam")
+    assert Student().press("<shift+tab>FF<down>").scene.problem == "tilted-valley"
+
+
+@pytest.mark.parametrize("key", "fwes:")
+def test_a_dialog_leaves_the_scene_in_view_around_it(key):
+    student = Student("--at 3", (120, 40))
+    before = student.text.splitlines()
+    after = student.press(key).text.splitlines()
+    assert [after[0], *after[-12:-1]] == [before[0], *before[-12:-1]]
+
+
+def test_the_smallest_screen_shows_all_of_an_exercise_and_no_half_of_a_sentence():
+    assert "3 w2² + 4 w2" in Student(size=(60, 18), tutor=Tutor(Record(), practice=Practice("", 3))).text
+    assert not Student("rosenbrock -o adam --at 60", (60, 18)).says("adam: ").endswith("achieved")
 
 
 def test_a_write_that_cannot_work_keeps_its_dialog_and_its_name():

@@ -91,6 +91,8 @@ class Debugger(Workspace):
             self.tell(str(error), is_error=True)
         if not self.is_loading:
             tutor.notice(session)
+        if tutor.is_locked:
+            self.playback.pause()
         if trouble := tutor.record.take_trouble():
             self.tell(trouble, is_error=True)
         self.theme = self.look.palette.name

@@ -105,12 +105,15 @@ def _prediction(prediction: Prediction) -> Iterator[Part]:
     yield Passage([";  ".join(quiz.givens)])
     for ask, was_right in zip(quiz.asks, settled, strict=False):
         yield Passage([f"{ask.name} = `{written_out(ask.expected.truth)}` {'✓' if was_right else '(shown)'}"])
+    mood = "bad" if prediction.was_wrong else "good" if marking.is_right else ""
+    reply = Passage([marking.sentence], f"{mood} news")
+    if not prediction.answer:  # so the reply is about the part above
+        yield reply
     if not prediction.is_over:
         ask, *later = quiz.asks[len(settled) :]
         yield Blank(f"{ask.name} =", prediction.answer, _form_of(ask.expected))
+        if prediction.answer:
+            yield reply
         yield Passage([f"{each.name} = ?" for each in later], "faint")
-    if marking.sentence:
-        mood = "bad" if prediction.was_wrong else "good" if marking.is_right else ""
-        yield Passage([marking.sentence], f"{mood} news")
-    else:
+    if not marking.sentence:
         yield Passage(["Three right digits are enough. Enter alone shows a part."], "faint")

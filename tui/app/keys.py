@@ -66,7 +66,7 @@ PASSING = [
     Free("ctrl+n", "", partial(studying.turn_page, by=1), "skip", _study(lambda study: study.awaits_typing)),
     Free("enter n right P", "", predicting.go_on, "go on", _has_predicted),
     Free("enter", "", studying.give_choice, "answer", _choosing),
-    Free("enter", "", partial(studying.turn_page, by=1), "next page", _study(lambda study: study.is_done)),
+    Free("enter", "", partial(studying.turn_page, by=1), "go on", _study(lambda study: study.is_done)),
     Free("escape", "", moving.escape, "leave", lambda app: app.tutor.prediction),
     Free("shift+tab", "", lambda app: app.action_focus_previous()),
     Command("enter", "", studying.go_on_with_course, "", lambda app: app.tutor.welcomes),

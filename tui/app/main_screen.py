@@ -7,6 +7,7 @@ from typing import cast
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 from textual.widgets import Footer, Input, OptionList, Static
 
 from gdtui.tui.app import choices, edits, keys, menus, sliders, studying
@@ -40,6 +41,7 @@ class MainScreen(FramedScreen, inherit_bindings=False):
         self._lists = {self._problems: choices.problems, self._optimizers: choices.optimizers}
         self._heading, self._tabs, self._exercise = Heading(), ChartTabs(), ExercisePane()
         self._welcome, self._notice = TextLine(id="welcome"), TextLine(id="notice")
+        self._last_focused: Widget | None = None
         self._offered: list[keys.Command] = []  # by the footer
 
     @property
@@ -65,6 +67,7 @@ class MainScreen(FramedScreen, inherit_bindings=False):
     def follow(self) -> None:
         """Brings all but the charts up to date."""
         app, tutor = self.workspace, self.workspace.tutor
+        self._last_focused = self.focused or self._last_focused
         self._arrange(app.arrangement)
         for widget, listed in self._lists.items():
             listing = listed(app)
@@ -75,9 +78,7 @@ class MainScreen(FramedScreen, inherit_bindings=False):
         )
         self._welcome.say(studying.welcome(app))
         self._notice.say(spelled(self, app.notice.text, "bold $bad" if app.notice.is_error else "$key"))
-        if self.focused is None or not all(node.display for node in self.focused.ancestors_with_self):
-            chain = self.focus_chain
-            self.set_focus(self._optimizers if self._optimizers in chain else next(iter(chain), None))
+        self._keep_focus()
         if (offered := offered_commands(app)) != self._offered:
             self._offered = offered
             self.refresh_bindings()
@@ -94,6 +95,13 @@ class MainScreen(FramedScreen, inherit_bindings=False):
             width = self.size.width // (2 if runs == "legend" else 1) - len(" Runs ")
             self._runs[runs].styles.height = rows_for_runs(Grid.blank(width, 1, app.look), app.session)
         self._tabs.show_view(charts.get("right", charts["left"]))
+
+    def _keep_focus(self) -> None:
+        """If its pane has gone, it goes back there when it can, and to another meanwhile."""
+        if self.focused is None or not all(node.display for node in self.focused.ancestors_with_self):
+            chain = self.focus_chain
+            able = (each for each in (self._last_focused, self._optimizers, *chain) if each in chain)
+            self.set_focus(next(able, None))
 
     def draw(self) -> None:
         app = self.workspace

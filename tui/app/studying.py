@@ -26,7 +26,7 @@ from gdtui.tui.state.scene import Scene
 def welcome(app: Workspace) -> Content:
     if not app.tutor.welcomes:
         return Content()
-    sentence = "Gradient descent walks down a valley from S, one step for each press of n. "
+    sentence = "The block marked 1 is gradient descent in a valley, and n takes its next step. "
     offer = f" {'continues' if app.tutor.has_begun else 'starts'} the course."
     return Content.assemble(sentence, spelled(app, "Enter", "bold $key"), offer)
 

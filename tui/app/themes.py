@@ -22,6 +22,8 @@ def theme_of(palette: Palette) -> Theme:
         _hex(style_of(source, ink, 0).color)
         for ink in (Ink.TEXT, Ink.DIM, Ink.FRAME, Ink.KEY, Ink.GOOD, Ink.BAD, Ink.MARK)
     )
+    if source is SIXTEEN:  # as a hex colour, its bright red would come back as the dark one
+        bad = "#ff5555"
     paper = _hex(style_of(source, 0, 0).bgcolor)
     variables = {"dim": dim, "frame": frame, "key": key, "good": good, "bad": bad, "strong": strong}
     variables |= {"ink": text, "paper": paper, "raised": _RAISED.get(palette, paper)}

@@ -182,7 +182,7 @@ class Chart(Canvas):
         rows = pane.height - 2 - notes - (x_ticks != ())
         while True:  # the labels take room from the canvas, and the canvas decides the labels
             columns = pane.width - gutter - 4
-            if rows < 2 or columns < 4:
+            if rows < 1 or columns < 4:
                 raise TooSmall
             x, y = fit(columns, rows)
             y_labels = y_ticks or (ticks(y, max(3, min(8, rows // 2))) if gutter else ())

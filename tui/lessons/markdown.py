@@ -144,7 +144,7 @@ def _code(token: Token, last_line: str, is_quoted: bool) -> Iterator[Block]:
             yield command._replace(may_be_text=not is_plainly_a_scene)
     else:
         shown = as_mathematics if language in ("math", "latex") else str.rstrip
-        lines = enumerate(token.content.split("\n"), first)
+        lines = enumerate(token.content.expandtabs(4).split("\n"), first)
         yield from (Block(number, "listing", shown(line)) for number, line in lines if line.strip())
 
 

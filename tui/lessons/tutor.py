@@ -6,6 +6,8 @@ from gdtui.tui.lessons.progress import Study
 from gdtui.tui.lessons.record import Record
 from gdtui.tui.state.session import Secrecy, Session
 
+_FIRST_SCREEN = ("valley", ["gd"], ("path", "loss"), False)
+
 
 class Tutor:
     def __init__(
@@ -32,8 +34,9 @@ class Tutor:
         """Sees whether a goal is met, and hides what the open question asks for."""
         if self.study:
             self.study.notice(session)
-        methods = [text.partition(":")[0] for text in session.scene.optimizer]
-        self.welcomes &= (session.scene.problem, methods, session.scene.full) == ("valley", ["gd"], False)
+        scene = session.scene
+        methods = [text.partition(":")[0] for text in scene.optimizer]
+        self.welcomes &= (scene.problem, methods, scene.view, scene.full) == _FIRST_SCREEN
         session.secrecy = self._secrecy
 
     @property

@@ -3,6 +3,7 @@
 import asyncio
 import locale
 import os
+import re
 import select
 import signal
 import sys
@@ -23,6 +24,7 @@ _DRAGS_ONLY = {"\x1b[?1003h": "\x1b[?1002h", "\x1b[?1003l": "\x1b[?1002l"}
 # So would reports of focus. Old terminals print the rest as text.
 _UNWANTED = {"\x1b[?1015h", "\x1b[?1004h", "\x1b[?2026$p", "\x1b[?2048$p", "\x1b[<u"}
 _LEAVE_SCREEN = "\x1b[?1049l"
+_BEFORE_A_PASTE = re.compile(rb"(?<=.)(?=\x1b\[200~)", re.DOTALL)
 _PARSER_PATIENCE = 0.11  # seconds: just longer than Textual's parser waits for the rest of a sequence
 
 
@@ -83,15 +85,19 @@ class CarefulDriver(LinuxDriver):
             if self._stop.readable in ready:
                 os.read(self._stop.readable, 64)
                 continue
-            keys = incoming.feed(self._read() if ready else b"")
             unsettled = bool(ready)
-            if "\x03" in keys:
-                self._lifeline.expect_exit(128 + signal.SIGINT)
-            if keys == "\x1b":
-                self.send_message(events.Key("escape", keys))
-            else:
-                for message in [*parser.tick(), *(parser.feed(keys) if keys else ())]:
-                    self.process_message(message)
+            # Cut before each paste, so that it follows the keys that came before it.
+            for piece in _BEFORE_A_PASTE.split(self._read() if ready else b""):
+                self._pass_on(incoming.feed(piece), parser)
+
+    def _pass_on(self, keys: str, parser: XTermParser) -> None:
+        if "\x03" in keys:
+            self._lifeline.expect_exit(128 + signal.SIGINT)
+        if keys == "\x1b":
+            self.send_message(events.Key("escape", keys))
+        else:
+            for message in [*parser.tick(), *(parser.feed(keys) if keys else ())]:
+                self.process_message(message)
 
     def _read(self) -> bytes:
         try:

@@ -45,9 +45,10 @@ class StepView(View):
             _draw_lines(edge, inside, _hidden_arithmetic(move), session, taken)
             return
         lines = arithmetic(move)
-        remarks = [line for remark in summary(move, session.run.tol, inside) for line in inside.wrap(remark)]
-        vectors = sum(np.ndim(line.value) > 0 for line in lines)
-        remarks = remarks[: max(2, inside.height - vectors)]
+        room = max(2, inside.height - sum(np.ndim(line.value) > 0 for line in lines))
+        remarks: list[str] = []
+        for sentence in map(inside.wrap, summary(move, session.run.tol, inside)):
+            remarks += sentence if len(remarks) + len(sentence) <= room else ()  # whole, or not at all
         table = inside.part(0, 0, inside.width, inside.height - len(remarks))
         used = _draw_lines(edge, table, lines, session, taken)
         if session.problem.dimension > used.columns:

@@ -24,7 +24,7 @@ class Chosen(Message):
     deed: Deed
 
 
-class Dialog(FramedScreen, ModalScreen[None]):
+class Dialog(ModalScreen[None], FramedScreen):
     BINDINGS = [Binding("escape", "dismiss", "close")]
 
     def __init__(self, title: str, body: Iterable[Widget], classes: str = "") -> None:

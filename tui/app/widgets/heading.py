@@ -42,7 +42,7 @@ class Heading(TextLine):
         jobs, length = session.jobs.running, playback.length if playback.is_playing else None
         if length:
             done = round(_BAR * session.step / length)
-            status = f"playing {'━' * done}{'·' * (_BAR - done)} of {length}"
+            status = f"playing {'━' * done}{'─' * (_BAR - done)} of {length}"
         elif playback.is_playing:
             status = "playing"
         elif jobs:
@@ -50,6 +50,8 @@ class Heading(TextLine):
             status = f"{job.label or 'working'}{f' {job.share:.0%}' if job.share > 0 else ''}, esc cancels"
         elif verdict and len(session.runs) == 1:
             status = verdict
+        elif session.hides_move:  # the question needs all of the formula
+            status = ""
         else:
             status = "ended" if session.at_end else "paused"
         right = spelled(self, f"  {status}", "$dim" if status in ("ended", "paused") else "$key")

@@ -13,7 +13,7 @@ from gdtui.tui.app.widgets.dialog import TextPage
 from gdtui.tui.app.widgets.text import look_of, spelled
 from gdtui.tui.drawing.palettes import Ink
 
-_KEY_COLUMNS, _GROUP_COLUMNS = 8, 37
+_KEY_COLUMNS, _GROUP_COLUMNS = 8, 36
 
 
 class HelpPage(TextPage):
@@ -27,7 +27,7 @@ class HelpPage(TextPage):
             ("S", Ink.MARK, "The start"),
             (glyphs.minimum, Ink.MARK, "A known minimum"),
             (">", Ink.HEAD, "A change of optimizer"),
-            ("shades", Ink.TEXT, "The loss, by the chart's key"),
+            ("shades", Ink.TEXT, "The loss, as in the key"),
         ]
         drawn = [(Text(glyphs.spell(mark), style_of(palette, ink, 0)), about) for mark, ink, about in marks]
         blocks = [

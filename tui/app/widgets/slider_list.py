@@ -12,7 +12,7 @@ from gdtui.tui.app.sliders import Slider
 from gdtui.tui.app.widgets.side import ChoiceList
 from gdtui.tui.app.widgets.text import spelled
 
-_LABEL_COLUMNS, _VALUE_COLUMNS = 3, 7
+_LABEL_COLUMNS, _LONGEST_LABEL, _VALUE_COLUMNS = 3, 9, 7
 _ADJUST = Binding.Group("turn")
 
 
@@ -39,12 +39,15 @@ class SliderList(ChoiceList):
         chosen = names.index(self._chosen) if self._chosen in names else 0
         self.show([(self._row(slider, slider is sliders[chosen]), True) for slider in sliders], chosen)
 
+    def _label(self, slider: Slider) -> Content:
+        return spelled(self, slider.label).truncate(_LONGEST_LABEL, ellipsis=True)
+
     def _track(self, slider: Slider) -> range:
-        label, value = (spelled(self, text).cell_length + 1 for text in (slider.label, slider.shown))
+        label, value = self._label(slider).cell_length + 1, spelled(self, slider.shown).cell_length + 1
         return range(max(_LABEL_COLUMNS, label), self.content_size.width - max(_VALUE_COLUMNS, value))
 
     def _row(self, slider: Slider, is_chosen: bool) -> Content:
-        track, label, value = self._track(slider), spelled(self, slider.label), spelled(self, slider.shown)
+        track, label, value = self._track(slider), self._label(slider), spelled(self, slider.shown)
         handle = round(slider.share * (len(track) - 1))
         passed = ("━" if is_chosen else "─") * handle + "●" if track else ""
         return Content.assemble(

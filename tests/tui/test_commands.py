@@ -9,9 +9,11 @@ import pytest
 
 from gdtui import __version__
 from gdtui.optim import InputError
+from gdtui.tui.drawing.ansi import plain
 from gdtui.tui.output.files import save
 from gdtui.tui.state.command_line import COMMANDS
 from tests.support.command import gdtui, refusal
+from tests.support.picture import plotted
 from tests.support.pty_terminal import GDTUI
 
 HOSTILE = '[bold]x,=1+1,"a\x1b[31mb",loss,@y\n1,5,2,1,-no\n2,3,1,4,+yes\n3,4,4,2,-no\n4,1,3,3,+yes\n'
@@ -256,3 +258,11 @@ def test_no_command_needs_posix(words, status, said):
 
 def test_a_repeated_drop_adds_up():
     assert "sepal" not in gdtui("run iris --steps 0 --drop sepal_length --drop sepal_width").out
+
+
+def test_plot_never_cuts_a_verdict_and_with_full_shows_the_charts_alone():
+    scene = "valley -o gd:lr=1,schedule=1/t --tol 1e-4"
+    (run,) = gdtui(f"run {scene} --format json").runs
+    said = "".join(line[1:28] for line in plain(plotted(f"{scene} --at 179", (52, 24))).splitlines())
+    assert run["reason"].replace(" ", "") in said.replace(" ", "")
+    assert "Runs" not in gdtui(f"plot {scene} --full").out

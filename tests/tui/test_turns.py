@@ -158,3 +158,11 @@ def test_a_listing_keeps_its_indentation_and_a_long_page_says_how_to_scroll(fold
     assert " for x in xs:\n     if x:\n         go()\n" in re.sub(" +[▁-▇]?\n", "\n", student.text)
     assert "page down scroll" in student.text
     assert "The end." in student.press("<pagedown>").text
+
+
+def test_a_page_of_thousands_of_items_shows_whole_in_a_few_widgets(folder):
+    items = "".join(f"- item {number}\n" for number in range(2000))
+    (folder / "l.md").write_text(f"# T\n## P\n```\ngdtui\n```\n{items}")
+    student = opened(folder / "l.md")
+    assert "- item 7" in student.text
+    assert len(student.app.main.query("Prose *")) < 10

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from gdtui.optim.teaching.answers import Expected
 from gdtui.optim.teaching.quiz import written_out
+from gdtui.tui.drawing.glyphs import TIE
 from gdtui.tui.lessons.goals import fair_steps, last_chance
 from gdtui.tui.lessons.prediction import Prediction
 from gdtui.tui.lessons.progress import Study
 from gdtui.tui.lessons.tutor import Tutor
 from gdtui.tui.state.session import Session
+
+_SHORT_GIVEN = 45  # characters, which stay on one line
 
 
 class Passage(NamedTuple):
@@ -102,7 +105,8 @@ def _obstacle(study: Study, session: Session) -> str:
 
 def _prediction(prediction: Prediction) -> Iterator[Part]:
     quiz, settled, marking = prediction.quiz, prediction.settled, prediction.marking
-    yield Passage([";  ".join(quiz.givens)])
+    givens = [given.replace(" ", TIE) if len(given) <= _SHORT_GIVEN else given for given in quiz.givens]
+    yield Passage(["; ".join(givens)])
     for ask, was_right in zip(quiz.asks, settled, strict=False):
         yield Passage([f"{ask.name} = `{written_out(ask.expected.truth)}` {'✓' if was_right else '(shown)'}"])
     mood = "bad" if prediction.was_wrong else "good" if marking.is_right else ""

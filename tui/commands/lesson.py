@@ -18,7 +18,7 @@ def main(request: Request, console: Console) -> int:
     if request.subject is None:
         if request("check") or request("page"):
             raise InputError("name a lesson too, as in: gdtui lesson week3.md --check")
-        return _offer(open_record(request("record")), console)
+        return _offer(open_record(request("record")), request("full"), console)
     lesson = read_lesson(find_lesson(request.subject))
     check_lesson(lesson)
     if request("check"):
@@ -27,14 +27,14 @@ def main(request: Request, console: Console) -> int:
     if page and page > len(lesson.pages):
         raise InputError(f"--page must be from 1 to {len(lesson.pages)}, the lesson's pages")
     study = Study(lesson, open_record(request("record")), page and page - 1)
-    return open_app(study.page.scene, console, Tutor(study.record, study))
+    return open_app(study.page.scene._replace(full=request("full")), console, Tutor(study.record, study))
 
 
-def _offer(record: Record, console: Console) -> int:
+def _offer(record: Record, full: bool, console: Console) -> int:
     if has_terminal():
         from gdtui.tui.app.studying import lesson_menu
 
-        return open_app(Scene(), console, Tutor(record), lesson_menu)
+        return open_app(Scene(full=full), console, Tutor(record), lesson_menu)
     contents, rows = record.read(), []
     for number, (name, path) in enumerate(built_in_lessons().items(), 1):
         lesson = read_lesson(path)

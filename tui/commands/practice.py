@@ -17,4 +17,6 @@ def main(request: Request, console: Console) -> int:
     topic = (request.subject or "").lower()
     check_topic(topic)
     practice = Practice(topic, request.given.get("seed", random.randrange(_SEEDS)))
-    return open_app(practice.scene, console, Tutor(Record(usual_path()), practice=practice))
+    return open_app(
+        practice.scene._replace(full=request("full")), console, Tutor(Record(usual_path()), practice=practice)
+    )

@@ -120,7 +120,9 @@ _DECLARED = [
     ),
     Option("select", "N", whole(1, MAX_RUNS), "the run whose step is explained", _DRAWN),
     Option("view", "A,B", _VIEWS, "what the chart panes show; see gdtui list", _DRAWN),
-    Option("full", "", SWITCH, "give the charts the whole screen, as for a projector", "app"),
+    Option(
+        "full", "", SWITCH, "give the charts the whole screen, as for a projector", "app plot lesson practice"
+    ),
     Option("y-axis", "WHAT", choice(*Y_AXES), "the loss chart's y axis; gap is loss - best known", _DRAWN),
     Option("x-axis", "WHAT", choice(*X_AXES), "the loss chart's x axis, by which runs keep abreast", _DRAWN),
     Option("pair", "A,B", _PAIR, "the two weights to draw, by name or number", _DRAWN),

@@ -14,6 +14,8 @@ from gdtui.tui.drawing.glyphs import TIE, tied
 from gdtui.tui.lessons.markdown import STRESS
 
 _ROWS = re.compile(r" *\|.*"), re.compile("`[^`]+`")  # of a table, and of a listing
+_UNMARKED = re.compile(f"[^{STRESS}{TIE}]+")
+_MOST_BLOCKS = 200  # each is a widget, so more are shown as plain lines
 _SHORT_FORMULA = 19  # characters, which stay on one line
 
 
@@ -24,18 +26,15 @@ class Prose(Markdown):
 
     def __init__(self, paragraphs: Sequence[str], classes: str = "") -> None:
         spell, lines = look_of(self).glyphs.spell, []
+        is_plain = len(paragraphs) > _MOST_BLOCKS
         for before, text in pairwise(["", *paragraphs]):
-            if not any(row.fullmatch(before) and row.fullmatch(text) for row in _ROWS):
+            if not is_plain and not any(row.fullmatch(before) and row.fullmatch(text) for row in _ROWS):
                 lines.append("")
             indent = len(text) - len(text.lstrip(" "))  # doubled, it is enough below a numbered item too
-            lines.append(" " * indent + STRESS.join(map(spell, text.split(STRESS))))
-        super().__init__("\n".join(lines), classes=classes, parser_factory=_parser, open_links=False)
-
-
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("zero").enable(["list", "table"])
-    parser.core.ruler.at("inline", _read_inline)
-    return parser
+            lines.append(" " * indent + _UNMARKED.sub(lambda words: spell(words[0]), text))
+        parser = MarkdownIt("zero").enable([] if is_plain else ["list", "table"])
+        parser.core.ruler.at("inline", _read_inline)
+        super().__init__("\n".join(lines), classes=classes, parser_factory=lambda: parser, open_links=False)
 
 
 def _read_inline(state: StateCore) -> None:

@@ -14,26 +14,26 @@ BRAILLE = re.compile("[\u2801-\u28ff]")
 
 def tour(arguments="", screens=None, **env):
     """All that is sent while every view and dialog is shown. `screens` is given the text of each."""
-    with opened(f"iris -o adam:batch=4 -o newton {arguments}", answers=True, **env) as term:
-        for keys in [
-            "nn",
-            *(f"v{name}{ENTER}" for name, view in all_views().items() if view.is_in_menu),
-            *"foaecdisw?L:P",
-            f"L{ENTER}n",
-            "!",
-            f"e-1{ENTER}",
-        ]:
-            sent = len(term.output)
+    with opened(f"iris -o adam:batch=4 -o newton --at 2 {arguments}", answers=True, **env) as term:
+
+        def go(keys, wanted):
             term.send(keys)
-            term.wait_until(lambda sent=sent: len(term.output) > sent, "a frame", quiet=0.03)
             term.wait_until(
-                lambda: not term.read(quiet=0.1) and "esc cancels" not in term.text, "a still screen"
+                lambda: wanted in term.text and "esc cancels" not in term.text, wanted, quiet=0.02
             )
             if screens is not None:
                 screens.append(term.text)
-            if " esc " in term.screen.display[-1]:
-                term.send(ESCAPE)
-                term.wait_until(lambda: " esc " not in term.screen.display[-1], "no dialog")
+
+        for name in (name for name, view in all_views().items() if view.is_in_menu):
+            go(f"v{name}", "esc close")
+            go(ENTER, "q quit")
+        for keys in [*"foaecdisw?L:", f"e-1{ENTER}"]:
+            go(keys, "esc close")
+            go(ESCAPE, "q quit")
+        go("P", "esc leave")
+        go(ESCAPE, "n step")
+        go(f"L{ENTER}", "1/8")
+        go("!", "esc close")
         term.send("\x03")
         assert term.wait_for_exit() == 0, term.text
         return term.output

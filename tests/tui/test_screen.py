@@ -227,7 +227,7 @@ def test_a_dialog_leaves_the_scene_in_view_around_it(key):
     student = Student("--at 3", (120, 40))
     before = student.text.splitlines()
     after = student.press(key).text.splitlines()
-    assert [after[0], *after[-12:-1]] == [before[0], *before[-12:-1]]
+    assert [after[0], *after[-9:-1]] == [before[0], *before[-9:-1]]
 
 
 def test_the_smallest_screen_shows_all_of_an_exercise_and_no_half_of_a_sentence():

@@ -172,7 +172,7 @@ class Session:
     def horizon(self) -> int:
         """How far the selected run is shown: to its place or, during a gesture, some way beyond."""
         run, place = self.run, self.place(self.run)
-        if self.gesture and self.gesture.name == SEEKING:
+        if self.gesture and self.gesture.name == SEEKING and not self.hides_move:
             return max(place, min(self.gesture.origin.at, run.surveyed))
         return max(place, min(place + _STEPS_AHEAD, run.surveyed)) if self.looks_ahead else place
 

@@ -1,6 +1,5 @@
 """The gdtui command: sets the process up, hands over to a command, and turns errors into one line."""
 
-import gc
 import importlib
 import os
 import sys
@@ -43,7 +42,6 @@ def _reopen_closed_streams() -> None:
 
 
 def _dispatch(words: list[str]) -> int:
-    gc.disable()  # what is imported is never garbage, and looking through it takes a tenth of the start
     import numpy as np
 
     from gdtui.optim.errors import OUT_OF_MEMORY, InputError
@@ -63,10 +61,7 @@ def _dispatch(words: list[str]) -> int:
 
             return show_help(command, "--version" in words, console)
         request = read_request(command, words)
-        module = importlib.import_module(f"gdtui.tui.commands.{command}")
-        if command != "app":  # which does so once it is on the screen
-            gc.enable()
-        status: int = module.main(request, console)
+        status: int = importlib.import_module(f"gdtui.tui.commands.{command}").main(request, console)
         return status
     except InputError as error:
         console.warn(str(error))

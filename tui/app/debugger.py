@@ -64,10 +64,13 @@ class Debugger(Workspace):
         shown = super().get_key_display(binding)
         return shown if shown.isascii() else binding.key
 
+    def restyle(self, look: Look) -> None:
+        super().restyle(look)
+        self.theme = look.palette.name
+
     def warm_up(self) -> None:
         blank_figure()
         gc.freeze()  # what is here by now is never garbage, and looking through it would stall a key
-        gc.enable()
 
     def undisturbed(self) -> AbstractContextManager[None]:
         return self.session.jobs.held()
@@ -95,7 +98,6 @@ class Debugger(Workspace):
             self.playback.pause()
         if trouble := tutor.record.take_trouble():
             self.tell(trouble, is_error=True)
-        self.theme = self.look.palette.name
         self.main.follow()
         return min(seconds or _BUSY_INTERVAL, _BUSY_INTERVAL) if session.jobs.running else seconds
 

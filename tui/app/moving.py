@@ -34,15 +34,13 @@ def hasten(app: Workspace, factor: float) -> None:
 
 
 def restart(app: Workspace) -> None:
-    app.stop()
-    app.session.jobs.retry()
+    app.start_afresh()
     app.views.clear()
     app.session.go_to(0)
 
 
 async def reload(app: Workspace) -> None:
-    app.stop()
-    app.session.jobs.retry()
+    app.start_afresh()
     await app.change(app.scene, afresh=True)
     app.tell("Read the files again.")
 

@@ -82,8 +82,7 @@ async def _begin(app: Workspace, lesson: Lesson) -> None:
 
 
 async def _set_up(app: Workspace, page: Page) -> None:
-    app.stop()
-    app.session.jobs.retry()
+    app.start_afresh()
     await app.change(page.scene)
     app.views.clear()
 

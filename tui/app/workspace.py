@@ -132,6 +132,11 @@ class Workspace(Shell):
         self.session.jobs.cancel(sparing=self.exports.unfinished)
         self.session.halt()
 
+    def start_afresh(self) -> None:
+        """Stops, and lets cancelled work begin again when it is next asked for."""
+        self.stop()
+        self.session.jobs.retry()
+
     async def change(
         self, scene: Scene, fork: Fork | None = None, *, afresh: bool = False, otherwise: Sequence[Scene] = ()
     ) -> None:

@@ -22,9 +22,8 @@ class Turns(list[Turn]):
     """The first stays here while it is being handled."""
 
     def add(self, event: events.Event, is_loading: bool) -> None:
-        if isinstance(event, events.Key) and event.key.startswith(
-            "alt+"
-        ):  # Escape and a key, over a slow link
+        # A slow link can deliver Escape and a key together, which reads as Alt with that key.
+        if isinstance(event, events.Key) and event.key.startswith("alt+"):
             self.add(events.Key("escape", None), is_loading)
             event = events.Key(event.character or event.key.removeprefix("alt+"), None)
         is_early = key_of(event) != key_of(self[-1].event) if self else is_loading

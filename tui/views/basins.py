@@ -67,8 +67,13 @@ class BasinsView(PathView):
         """The slice through the problem's own start, if it holds this one, so that no pick turns it."""
         problem, minima = session.problem, session.minima_so_far()
         if problem.dimension > 2 and not session.race.chosen_pair and has_goal(problem.start, minima):
-            work = partial(plane_towards, minima[0], problem, problem.start)
-            usual = session.ask("usual plane", problem, (), lambda _: work(), problem.cost)
+            usual = session.ask(
+                "usual plane",
+                problem,
+                (),
+                lambda _: plane_towards(minima[0], problem, problem.start),
+                problem.cost,
+            )
             if usual.holds(session.run.start):
                 return usual
         return super().plane(session)

@@ -33,7 +33,6 @@ def draw_panes(session: Session, views: Views, columns: int, rows: int, look: Lo
 def _rows_for_verdict(grid: Grid, session: Session) -> int:
     with suppress(Pending):
         if verdict := session.verdict(session.run):
-            return 2 + len(
-                grid.wrap(session.reason(session.run, verdict), round(grid.width * _LEFT_SHARE) - 4)
-            )
+            inside = round(grid.width * _LEFT_SHARE) - 4
+            return 2 + len(grid.wrap(session.reason(session.run, verdict), inside))
     return 0

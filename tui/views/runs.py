@@ -35,8 +35,9 @@ def rows_for_runs(ruler: Grid, session: Session) -> int:
 def _layout(ruler: Grid, session: Session, most_rows: int) -> tuple[list[str], int]:
     """The runs' names, and how many go in a row. For want of room, a name loses what it shares."""
     runs = session.runs
-    full, short = list(map(run_label, runs)), [short_label(run, runs) for run in runs]
-    for names, after in ((full, _BOTH), (short, _BOTH), (short, _EITHER)):
+    short = partial(short_label, race=runs)
+    for label, after in ((run_label, _BOTH), (short, _BOTH), (short, _EITHER)):
+        names = [label(run) for run in runs]
         abreast = ruler.width // (_LEAD + max(map(ruler.measure, names)) + after)
         if abreast * most_rows >= len(runs):
             break

@@ -83,10 +83,16 @@ class Student:
         return self.send()
 
     def wait(self):
-        """Until no job is running, and no key is waiting."""
-        while self.session.jobs.running or self.app.turns or self.app.is_loading:
+        """Until no job is running, no key is waiting, and the screen has what the last job found."""
+        while True:
+            before, was_busy = self.text, self._is_busy
             self._do(lambda: asyncio.sleep(0.01))
-        return self.look()
+            if not was_busy and not self._is_busy and self.text == before:
+                return self
+
+    @property
+    def _is_busy(self):
+        return bool(self.session.jobs.running or self.app.turns or self.app.is_loading)
 
     def press(self, keys):
         """Characters, with named keys in angle brackets: "e0.5<enter>"."""
